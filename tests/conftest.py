@@ -1,0 +1,25 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real tables and R's values, which keep their own licences and so live outside the project."""
+    if not (SHARED / "reference").is_dir():
+        pytest.skip("needs the real tables and R's reference values in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def r_values(shared):
+    return json.loads((shared / "reference/intervals.json").read_text())["tables"]
+
+
+@pytest.fixture(scope="session")
+def real_table(shared):
+    return lambda name: pd.read_csv(shared / f"data/{name}.csv", float_precision="round_trip")

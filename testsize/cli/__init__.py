@@ -1,0 +1,12 @@
+"""The command line. It holds no statistics, and loads the library only when a command runs."""
+
+import click
+
+from testsize import __version__
+from testsize.cli.common import Commands
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__)
+def main() -> None:
+    """Size a test set, and put cluster-aware intervals on a prediction model's results."""

@@ -1,0 +1,1 @@
+"""Results as text, Markdown, HTML and figures. This layer holds no statistics."""

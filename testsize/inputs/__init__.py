@@ -1,0 +1,1 @@
+"""Users' arguments and columns, checked and turned into arrays."""

@@ -1,0 +1,80 @@
+"""Ids of any type as group numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from testsize.arrays import Flags, Ints
+from testsize.errors import InputError
+from testsize.inputs.columns import Column, as_column
+from testsize.wording import counted, quoted
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Each row's group as a number from 0, and each number's id. Every group has a row."""
+
+    codes: Ints
+    labels: Any  # an array or pandas index
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def label(self, code: int) -> str:
+        """A group's id as text."""
+        label = self.labels[code]
+        return " / ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+
+    def take(self, rows: Ints | Flags) -> "Groups":
+        """The groups of some rows."""
+        codes, kept = pd.factorize(self.codes[rows])
+        return Groups(codes, self.labels[kept])
+
+    def parent_codes(self, parents: "Groups") -> Ints:
+        """For each group, the parent of one of its rows."""
+        found = np.empty(len(self), dtype=np.int64)
+        found[self.codes] = parents.codes
+        return found
+
+
+def id_columns(ids: Any, name: str) -> dict[str, Column]:
+    """The columns of an id by name: one, or several for a composite id such as `[site, patient]`."""
+    if hasattr(ids, "columns"):
+        return {f"{name} column {part!r}": as_column(ids[part], name) for part in ids.columns}
+    if isinstance(ids, np.ndarray) and ids.ndim == 2:
+        ids = list(ids.T)
+    if isinstance(ids, list | tuple) and ids and all(_is_column(part) for part in ids):
+        return {f"{name}[{place}]": as_column(part, name) for place, part in enumerate(ids)}
+    return {name: as_column(ids, name)}
+
+
+def _is_column(part: Any) -> bool:
+    return isinstance(part, list) or (hasattr(part, "shape") and len(part.shape) == 1)
+
+
+def as_groups(columns: Sequence[Column]) -> Groups:
+    """The groups of an id, from columns with nothing missing. Several columns make one composite id."""
+    parts = [Groups(*pd.factorize(column)) for column in columns]
+    if len(parts) == 1:
+        return parts[0]
+    codes = parts[0].codes
+    for part in parts[1:]:
+        codes, distinct = pd.factorize(codes * len(part) + part.codes)
+    joint = Groups(codes, distinct)
+    return Groups(codes, pd.MultiIndex.from_arrays([part.labels[joint.parent_codes(part)] for part in parts]))
+
+
+def check_nested(clusters: Groups, sites: Groups, cluster_name: str, site_name: str) -> None:
+    """Refuse a cluster id that appears at two sites: only the user knows whether it is one unit."""
+    strays = np.unique(clusters.codes[clusters.parent_codes(sites)[clusters.codes] != sites.codes])
+    if len(strays):
+        places = np.unique(sites.codes[clusters.codes == strays[0]])
+        raise InputError(
+            f"{counted(len(strays), 'id')} in {cluster_name!r} can be found at more than one {site_name!r}: "
+            f"{clusters.label(strays[0])!r} is at {quoted(sites.label(place) for place in places)}. Is that one "
+            f"person or unit? If ids restart at each site, use cluster=[{site_name!r}, {cluster_name!r}]. "
+            f"If the same units visit several sites, use crossed={site_name!r} in place of site."
+        )

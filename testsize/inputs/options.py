@@ -1,0 +1,60 @@
+"""Checks on single options."""
+
+import difflib
+import math
+from collections.abc import Collection
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from testsize.errors import InputError
+from testsize.wording import quoted
+
+ALTERNATIVES = ("two-sided", "greater", "less")
+
+
+def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, closed: bool = False) -> float:
+    """A finite number between `low` and `high`, which are allowed themselves when `closed`."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        raise InputError(f"{name} must be a finite number, not {value!r}.")
+    found = float(value)
+    if low < found < high or (closed and low <= found <= high):
+        return found
+    limits = [
+        f"{word} {limit:,.12g}"
+        for word, limit in zip(("at least", "at most") if closed else ("above", "below"), (low, high), strict=True)
+        if math.isfinite(limit)
+    ]
+    hint = f" For {found:g}%, give {found / 100:g}." if high == 1 and 1 < found <= 100 else ""
+    raise InputError(f"{name} must be {' and '.join(limits)}, not {found:,.12g}.{hint}")
+
+
+def whole_number(name: str, value: Any, low: int = 1, high: float = math.inf) -> int:
+    """A whole number from `low` to `high`."""
+    found = number(name, value, low, high, closed=True)
+    if not found.is_integer():
+        raise InputError(f"{name} must be a whole number, not {value!r}.")
+    return int(value)
+
+
+def choice(name: str, value: Any, choices: Collection[str]) -> str:
+    """One of `choices`."""
+    if isinstance(value, str) and value in choices:
+        return value
+    options = quoted(choices, last="or", most=40)
+    raise InputError(f"{name} must be {options}, not {value!r}.{closest(value, choices)}")
+
+
+def closest(value: object, choices: Collection[object]) -> str:
+    """A "Did you mean" sentence, or nothing."""
+    spellings = {str(item).strip().casefold(): item for item in choices}
+    near = difflib.get_close_matches(str(value).strip().casefold(), spellings, n=1)
+    return f" Did you mean {spellings[near[0]]!r}?" if near else ""
+
+
+def seed(rng: Any) -> int:
+    """A whole number that a result can record, from a seed, a NumPy generator or None (a fresh seed)."""
+    if rng is None or isinstance(rng, np.random.Generator | np.random.BitGenerator | np.random.SeedSequence):
+        return int(np.random.default_rng(rng).integers(2**32))
+    return whole_number("rng", rng, 0, 2**63 - 1)

@@ -1,0 +1,37 @@
+"""Progress of long work, for whoever is watching."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Watcher = Callable[[str, float], None]
+QUIET_SECONDS = 1.0
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watch_progress(watcher: Watcher) -> Iterator[None]:
+    """Within this block, long work calls `watcher(task, share_done)` in place of drawing a bar in the terminal."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def tracked(items: Iterable[Item], total: int, task: str) -> Iterator[Item]:
+    """`items`, with a bar on a terminal's standard error once the work has lasted a second."""
+    watcher, started, remaining = _watcher.get(), time.monotonic(), iter(items)
+    for done, item in enumerate(remaining, start=1):
+        yield item
+        if watcher:
+            watcher(task, done / total)
+        elif time.monotonic() - started > QUIET_SECONDS and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import track
+
+            yield from track(remaining, task, total=total, completed=done, console=Console(stderr=True), transient=True)

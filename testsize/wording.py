@@ -1,0 +1,55 @@
+"""Numbers and lists as they appear in sentences."""
+
+import math
+from collections.abc import Iterable
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """A count with its noun.
+
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], *, last: str = "and", most: int = 6) -> str:
+    """A list in prose, cut short when long.
+
+    >>> listed("abc"), listed(range(9), most=2)
+    ('a, b and c', '0, 1 and 7 more')
+    """
+    words = [str(item) for item in items]
+    if len(words) > most + 1:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    return "".join(words) if len(words) < 2 else f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def quoted(items: Iterable[object], *, last: str = "and", most: int = 6) -> str:
+    """As `listed`, with quotes around text so that spaces and types show."""
+    return listed((repr(str(item)) if isinstance(item, str) else item for item in items), last=last, most=most)
+
+
+def percent(share: float) -> str:
+    """A share such as a confidence level, with no needless digits.
+
+    >>> percent(0.95), percent(0.975)
+    ('95%', '97.5%')
+    """
+    return f"{100 * share:.4g}%"
+
+
+def rounded(value: float, margin: float) -> str:
+    """`value` to the decimal place that shows two digits of `margin`.
+
+    >>> rounded(0.82353, 0.17), rounded(0.82353, 0.004), rounded(15234.5, 1200)
+    ('0.82', '0.8235', '15,234')
+    """
+    if not math.isfinite(value):
+        return "infinity" if value > 0 else "-infinity"
+    if not (math.isfinite(margin) and margin > 0):
+        return f"{value:.4g}"
+    places = max(0, 1 - math.floor(math.log10(margin)))
+    if places > 8:
+        return f"{value:.{max(2, places + math.floor(math.log10(abs(value) or margin)) + 1)}g}"
+    return f"{value:z,.{places}f}"
