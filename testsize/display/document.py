@@ -6,6 +6,7 @@ Every string here is plain text, which may hold users' labels: escaping is the d
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure as PlotlyFigure
 
     from testsize.results import Result
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -70,3 +73,14 @@ def describe(result: Result) -> Document:
     package = type(result).__module__.split(".")[1]
     document: Document = import_module(f"testsize.display.pages.{package}").describe(result)
     return document
+
+
+def visible(text: str, *, keep_lines: bool = False) -> str:
+    r"""`text` on one line, with characters that would steer a terminal or reorder a page spelled out.
+
+    >>> print(visible("North\x1b[2J\nwing"))
+    North\x1b[2J wing
+    """
+    if keep_lines:
+        return "\n".join(visible(line) for line in text.split("\n"))
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], re.sub(r"[\t\r\n]+", " ", text))

@@ -1,0 +1,38 @@
+"""Writing a file so that it is never left half written."""
+
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+from testsize.errors import InputError
+
+
+def write_atomic(path: str | os.PathLike[str], content: str | bytes) -> None:
+    """Put `content` at `path` in one step, or leave what was there. Text is written as UTF-8."""
+    data = content.encode() if isinstance(content, str) else content
+    given = Path(path).expanduser()
+    try:
+        if given.exists() and not given.is_file():
+            given.write_bytes(data)  # a pipe or a device, which must not be replaced
+        else:
+            _replace(given.resolve(), data)
+    except FileNotFoundError:
+        raise InputError(f"Cannot write {str(given)!r}: its folder does not exist. Create it first.") from None
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(given)) from None  # name the user's file, not the draft
+
+
+def _replace(target: Path, data: bytes) -> None:
+    draft = target.with_name(f".testsize-{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                target.open("ab").close()  # a read-only file stays protected, though its folder allows a rename
+                shutil.copymode(target, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
