@@ -1,0 +1,142 @@
+"""Every metric, declared once. A new metric is one more entry in METRICS."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from testsize.inputs.options import choice
+from testsize.metrics import classification, losses
+from testsize.metrics.classification import Builder, macro
+from testsize.metrics.losses import POSITIVE
+from testsize.metrics.sample import Sample, Units
+from testsize.metrics.statistic import UNBOUNDED, Statistic
+
+UNIT = (0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """What the rest of the package knows about a metric."""
+
+    name: str
+    title: str  # as it reads inside a sentence
+    build: Mapping[str, Builder]  # its value under cluster weights, by kind of outcome
+    needs: str = "calls"  # of a classifier: "calls", "scores" or "probabilities"
+    range: tuple[float, float] = UNIT  # sets the scale: logit between two bounds, log beside one, else its own
+    better: str | None = "higher"  # or "lower"; None where the best value is `ideal`, or unknown
+    ideal: float | None = None
+    proportion: bool = False
+    reported: tuple[str, ...] | None = None  # the kinds of outcome whose default report holds it; None for all
+
+
+# Ranking and calibration load numba, so they are imported when first built.
+def _auc(sample: Sample, units: Units) -> Statistic:
+    from testsize.metrics.ranking import Auc
+
+    return Auc(sample, units)
+
+
+def _average_precision(sample: Sample, units: Units) -> Statistic:
+    from testsize.metrics.ranking import AveragePrecision
+
+    return AveragePrecision(sample, units)
+
+
+def _logistic(sample: Sample, units: Units, *, free: bool, slope: bool) -> Statistic:
+    from testsize.metrics.calibration import Calibration
+
+    return Calibration(sample, units, free=free, slope=slope)
+
+
+_DECLARED = [
+    Metric("auc", "AUC", {"binary": _auc}, needs="scores"),
+    Metric("macro_auc", "macro AUC", {"multiclass": macro(_auc)}, needs="scores"),
+    Metric("average_precision", "average precision", {"binary": _average_precision}, needs="scores"),
+    Metric("brier", "Brier score", {"binary": losses.brier}, needs="probabilities", better="lower"),
+    Metric(
+        "log_loss",
+        "log loss",
+        {"binary": losses.log_loss, "multiclass": losses.log_loss},
+        needs="probabilities",
+        range=POSITIVE,
+        better="lower",
+    ),
+    Metric("r2", "R²", {"continuous": losses.r2}, range=(UNBOUNDED[0], 1.0)),
+    Metric("mse", "MSE", {"continuous": losses.mse}, range=POSITIVE, better="lower"),
+    Metric("rmse", "RMSE", {"continuous": losses.rmse}, range=POSITIVE, better="lower"),
+    Metric("mae", "MAE", {"continuous": losses.mae}, range=POSITIVE, better="lower"),
+    Metric(
+        "calibration_slope",
+        "calibration slope",
+        {"binary": partial(_logistic, free=True, slope=True), "continuous": partial(losses.line, slope=True)},
+        needs="probabilities",
+        range=UNBOUNDED,
+        better=None,
+        ideal=1.0,
+    ),
+    Metric(
+        "calibration_intercept",
+        "calibration intercept",
+        {"binary": partial(_logistic, free=False, slope=False), "continuous": losses.mean_error},
+        needs="probabilities",
+        range=UNBOUNDED,
+        better=None,
+        ideal=0.0,
+    ),
+    Metric(
+        "calibration_intercept_joint",
+        "intercept of the slope model",
+        {"binary": partial(_logistic, free=True, slope=False), "continuous": partial(losses.line, slope=False)},
+        needs="probabilities",
+        range=UNBOUNDED,
+        better=None,
+        ideal=0.0,
+        reported=(),
+    ),
+    Metric(
+        "oe_ratio",
+        "O/E ratio",
+        {"binary": losses.ObservedOverExpected, "continuous": losses.ObservedOverExpected},
+        needs="probabilities",
+        range=POSITIVE,
+        better=None,
+        ideal=1.0,
+        reported=("binary",),
+    ),
+    Metric(
+        "accuracy",
+        "accuracy",
+        {"binary": classification.accuracy, "multiclass": classification.accuracy},
+        proportion=True,
+    ),
+    Metric("sensitivity", "sensitivity", {"binary": classification.sensitivity}, proportion=True),
+    Metric("specificity", "specificity", {"binary": classification.specificity}, proportion=True),
+    Metric("ppv", "PPV", {"binary": classification.ppv}, proportion=True),
+    Metric("npv", "NPV", {"binary": classification.npv}, proportion=True),
+    Metric("f1", "F1", {"binary": classification.f1}),
+    Metric(
+        "balanced_accuracy",
+        "balanced accuracy",
+        {"binary": classification.balanced_accuracy, "multiclass": macro(classification.sensitivity)},
+    ),
+    Metric("mcc", "MCC", {"binary": classification.mcc}, range=(-1.0, 1.0)),
+    Metric("net_benefit", "net benefit", {"binary": classification.net_benefit}, range=(UNBOUNDED[0], 1.0)),
+    Metric("macro_precision", "macro precision", {"multiclass": macro(classification.ppv)}),
+    Metric("macro_recall", "macro recall", {"multiclass": macro(classification.sensitivity)}),
+    Metric("macro_f1", "macro F1", {"multiclass": macro(classification.f1)}),
+    Metric("mean", "mean", {"losses": losses.mean}, range=UNBOUNDED, better=None),
+]
+METRICS = {metric.name: metric for metric in _DECLARED}
+ALIASES = {"recall": "sensitivity", "precision": "ppv"}
+
+
+def canonical_name(name: str) -> str:
+    """The name under which a metric is declared, from that name in any letter case or an alias."""
+    spelled = choice("metric", name.strip().lower() if isinstance(name, str) else name, [*METRICS, *ALIASES])
+    return ALIASES.get(spelled, spelled)
+
+
+def metric_named(name: str) -> Metric:
+    return METRICS[canonical_name(name)]

@@ -1,0 +1,118 @@
+"""Mean losses, and the other metrics that come from sums of outcomes and predictions."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from testsize.arrays import Floats
+from testsize.errors import UndefinedMetricError
+from testsize.metrics.sample import Sample, Units
+from testsize.metrics.statistic import Combined, Statistic
+from testsize.metrics.totals import Mean, Totals, mean_of
+from testsize.wording import counted
+
+POSITIVE = (0.0, math.inf)
+
+
+def mean(sample: Sample, units: Units) -> Statistic:
+    if sample.bounds[1] > 1 and math.isfinite(sample.bounds[1]):  # stated bounds outrank scores that look like 0/1
+        return Mean(sample, units, sample.y, sample.bounds)
+    return mean_of(sample, units, sample.y, sample.bounds)
+
+
+def brier(sample: Sample, units: Units) -> Statistic:
+    return mean_of(sample, units, (sample.y - sample.pred) ** 2, (0.0, 1.0))
+
+
+def log_loss(sample: Sample, units: Units) -> Statistic:
+    if sample.outcome == "multiclass":
+        chance = sample.pred[np.arange(len(sample)), sample.y]
+    else:
+        chance = np.where(sample.y, sample.pred, 1 - sample.pred)
+    refuse_impossible(len(chance) - int(np.count_nonzero(chance)))
+    return Mean(sample, units, -np.log(chance), POSITIVE)
+
+
+def refuse_impossible(count: int) -> None:
+    """Refuse outcomes that were given no chance at all, whose log odds are infinitely wrong."""
+    if count:
+        raise UndefinedMetricError(
+            f"in {counted(count, 'row')} the outcome that happened had a probability of exactly 0. Use unrounded "
+            "probabilities, or pass clip=0.001 to keep them that far from 0 and 1; the result will depend on the clip."
+        )
+
+
+def mse(sample: Sample, units: Units) -> Statistic:
+    return Mean(sample, units, (sample.y - sample.pred) ** 2, POSITIVE)
+
+
+def rmse(sample: Sample, units: Units) -> Statistic:
+    return Combined([mse(sample, units)], lambda value: np.sqrt(np.maximum(value, 0)), POSITIVE)
+
+
+def mae(sample: Sample, units: Units) -> Statistic:
+    return Mean(sample, units, np.abs(sample.y - sample.pred), POSITIVE)
+
+
+def mean_error(sample: Sample, units: Units) -> Statistic:
+    return Mean(sample, units, sample.y - sample.pred, (-math.inf, math.inf))
+
+
+def r2(sample: Sample, units: Units) -> Statistic:
+    """1 - SSE / SST, with SST about the mean of the rows in use."""
+    y = _centred(sample.y, "outcome")
+
+    def value(mass: Any, total: Any, squares: Any, errors: Any) -> Any:
+        return 1 - errors / _spread(mass, total, squares)
+
+    return _from_sums(sample, units, [y, y * y, (sample.y - sample.pred) ** 2], value, (-math.inf, 1.0))
+
+
+def line(sample: Sample, units: Units, *, slope: bool) -> Statistic:
+    """The slope or the intercept of the least-squares line of outcome on prediction."""
+    x, y = _centred(sample.pred, "prediction"), sample.y - sample.y.mean()
+    x_centre, y_centre = sample.pred.mean(), sample.y.mean()
+
+    def value(mass: Any, x_total: Any, y_total: Any, squares: Any, products: Any) -> Any:
+        fitted = (products - x_total * y_total / mass) / _spread(mass, x_total, squares)
+        return fitted if slope else y_centre + y_total / mass - fitted * (x_centre + x_total / mass)
+
+    return _from_sums(sample, units, [x, y, x * x, x * y], value, (-math.inf, math.inf))
+
+
+class ObservedOverExpected(Totals):
+    def __init__(self, sample: Sample, units: Units) -> None:
+        if sample.y.min() < 0 or sample.pred.min() < 0 or not sample.pred.any():
+            raise UndefinedMetricError(
+                "it needs outcomes and predictions that are never negative, and some prediction above 0. "
+                "Use calibration_intercept."
+            )
+        observed, expected = units.sums(sample.weighted(sample.y)), units.sums(sample.weighted(sample.pred))
+        binary = sample.outcome == "binary"
+        information = units.sums(sample.weighted(sample.pred * (1 - sample.pred))) if binary else expected
+        super().__init__([observed, expected], np.divide, information if information.any() else expected, POSITIVE)
+
+    def support(self) -> dict[str, int]:
+        return {"positive rows": int(np.count_nonzero(self.columns[0]))}
+
+
+def _centred(values: Floats, role: str) -> Floats:
+    """Centred first, so that sums of squares keep their digits whatever the origin."""
+    if values.min() == values.max():
+        raise UndefinedMetricError(f"every row has the same {role}. Use mse or mae.")
+    centred: Floats = values - values.mean()
+    return centred
+
+
+def _spread(mass: Any, total: Any, squares: Any) -> Any:
+    """The sum of squares about the mean, or NaN where nothing but rounding error is left."""
+    spread = squares - total * total / mass
+    return np.where(spread > 1e-12 * squares, spread, np.nan)
+
+
+def _from_sums(
+    sample: Sample, units: Units, columns: list[Floats], value: Any, limits: tuple[float, float]
+) -> Statistic:
+    mass = units.mass(sample)
+    return Totals([mass, *(units.sums(sample.weighted(column)) for column in columns)], value, mass, limits)

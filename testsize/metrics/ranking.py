@@ -1,0 +1,172 @@
+"""AUC and average precision. Rows are sorted once, and no cluster needs a pass of its own."""
+
+from functools import cached_property
+
+import numpy as np
+
+from testsize.arrays import Counts, Floats, Ints, dot, effective_count
+from testsize.errors import UndefinedMetricError
+from testsize.kernels import ranks
+from testsize.kernels.draws import resampled_totals
+from testsize.metrics.sample import Sample, Units
+from testsize.metrics.statistic import Statistic
+from testsize.metrics.totals import unseen_share
+
+
+class Ranking:
+    """A sample's rows by falling score."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.order, self.score = falling_order(sample.pred)
+        self.event = sample.y.take(self.order)
+        self.weight = sample.weights if sample.weight is None else sample.weight.take(self.order)
+        self.edges = ranks.block_edges(self.score, self.event)
+        self.events = float(sample.weighted(sample.y).sum())
+        self.non_events = float(sample.weighted(~sample.y).sum())
+        self.rows = self.edges, self.event, self.weight
+
+    @cached_property
+    def pairs(self) -> Floats:
+        return ranks.placements(*self.rows, self.non_events)
+
+
+def falling_order(scores: Floats) -> tuple[Ints, Floats]:
+    """The order that sorts scores downwards, and the sorted scores.
+
+    Sorting whole numbers that hold a score's leading bits and its row number is several times faster than argsort.
+    """
+    row_bits = (1 << len(scores).bit_length()) - 1
+    keys = (0.0 - scores).view(np.int64)
+    keys ^= (keys >> 63) & np.iinfo(np.int64).max  # now ordered as the floats are
+    keys &= ~row_bits
+    keys |= np.arange(len(scores))
+    keys.sort()
+    keys &= row_bits
+    falling = scores.take(keys)
+    misplaced = np.flatnonzero(falling[1:] > falling[:-1])
+    if len(misplaced):  # scores that share their leading bits
+        mend = np.argsort(-falling, kind="stable")
+        return keys.take(mend), falling.take(mend)
+    return keys, falling
+
+
+class _Ranked(Statistic):
+    range = (0.0, 1.0)
+
+    def __init__(self, sample: Sample, units: Units) -> None:
+        if sample.events in (0, len(sample)):
+            kind = "negative" if sample.events else "positive"
+            raise UndefinedMetricError(f"there are no {kind} rows. Add such rows, or use another metric.")
+        self.sample, self.units, self.ranking = sample, units, sample.keep(Ranking)
+        self.unit = self.ranking.order if units.codes is None else units.codes.take(self.ranking.order)
+
+    @cached_property
+    def sums(self) -> Floats:
+        """By unit: the weight of non-events and events, their placements, and the unit's own ordered pairs."""
+        return ranks.cluster_pairs(*self.ranking.rows, self.ranking.pairs, self.unit, self.units.count).T
+
+    @cached_property
+    def class_mass(self) -> tuple[Floats, Floats]:
+        """By unit: the weight of non-events, and of events."""
+        if self.units.codes is None:
+            return self.units.sums(self.sample.weighted(~self.sample.y)), self.units.sums(
+                self.sample.weighted(self.sample.y)
+            )
+        return self.sums[0], self.sums[1]
+
+    @cached_property
+    def information(self) -> Floats:
+        non_events, events = self.class_mass
+        odds = self.ranking.events / self.ranking.non_events
+        return events / odds + non_events * odds
+
+    def support(self) -> dict[str, int]:
+        non_events, events = self.class_mass
+        return {"positive rows": int(np.count_nonzero(events)), "negative rows": int(np.count_nonzero(non_events))}
+
+    @cached_property
+    def class_sizes(self) -> list[float]:
+        """The effective numbers of non-events and events, judged by how alike a cluster's scores are in each class."""
+        rows = [self.sample.effective_rows(~self.sample.y), self.sample.effective_rows(self.sample.y)]
+        if self.units.codes is None:
+            return rows
+        ranking = self.ranking
+        totals = np.array([ranking.non_events, ranking.events])
+        imbalance = ranks.rank_imbalance(ranking.score, *ranking.rows[1:], self.unit, self.units.count, totals)
+        sizes = []
+        for most, mass, sums in zip(rows, self.class_mass, (imbalance / totals**2).T, strict=True):
+            fewest, variance = effective_count(mass), dot(sums, sums)
+            # A uniform rank has variance 1/12. With no variation to judge by, each cluster counts once.
+            size = (1 - 1 / fewest) / (12 * variance) if variance > 1e-20 else fewest
+            sizes.append(min(max(size, fewest), most))
+        return sizes
+
+
+class Auc(_Ranked):
+    """The Mann-Whitney AUC over all pairs, within and between clusters. A tie counts half."""
+
+    def __init__(self, sample: Sample, units: Units) -> None:
+        super().__init__(sample, units)
+        self.ordered_pairs = float(self.ranking.pairs.sum()) / 2
+        self.all_pairs = self.ranking.events * self.ranking.non_events
+        self.estimate = min(max(round(self.ordered_pairs / self.all_pairs, 14), 0.0), 1.0)
+
+    def leave_one_out(self) -> Floats:
+        non_events, events = self.class_mass
+        if self.units.codes is None:
+            lost = np.empty(len(self.unit))
+            lost[self.unit] = self.ranking.pairs
+        else:
+            lost = self.sums[2] + self.sums[3] - self.sums[4]
+        return (self.ordered_pairs - lost) / ((self.ranking.events - events) * (self.ranking.non_events - non_events))
+
+    def class_influence(self) -> Floats:
+        """Each unit's influence through its non-events, and through its events."""
+        others = np.array([[self.ranking.events], [self.ranking.non_events]])
+        return (self.sums[2:4] - self.estimate * others * self.sums[:2]) / self.all_pairs
+
+    def influence(self) -> Floats:
+        return np.asarray(self.class_influence().sum(axis=0))
+
+    @cached_property
+    def _pair_table(self) -> Floats:
+        table = ranks.pair_table(*self.ranking.rows, self.unit, self.units.count)
+        return np.vstack([self.sums[:2], table])
+
+    def resampled(self, counts: Counts) -> Floats:
+        if self.units.count**2 > 2 * len(self.unit):
+            return ranks.resampled_ranks(*self.ranking.rows, self.unit, counts, False)
+        totals = resampled_totals(self._pair_table, counts)
+        return np.asarray((totals[2:] * counts).sum(axis=0) / (totals[0] * totals[1]))
+
+    def unseen(self, z: float) -> tuple[float, float]:
+        # A missed row of the scarcer class that scores like the other class has half of its pairs wrong.
+        share = unseen_share(min(self.class_sizes), z)
+        return share * max(self.estimate - 0.5, 0), share * max(0.5 - self.estimate, 0)
+
+    def smallest_step(self) -> float:
+        return 1 / (self.class_sizes[0] * self.class_sizes[1])
+
+
+class AveragePrecision(_Ranked):
+    """Precision averaged over the events, with no interpolation, as scikit-learn defines it."""
+
+    def __init__(self, sample: Sample, units: Units) -> None:
+        super().__init__(sample, units)
+        self._without = ranks.precision_without(*self.ranking.rows, self.unit, units.count)
+        self.estimate = min(round(float(self._without[-1]), 14), 1.0)
+
+    def leave_one_out(self) -> Floats:
+        return self._without[:-1]
+
+    def resampled(self, counts: Counts) -> Floats:
+        return ranks.resampled_ranks(*self.ranking.rows, self.unit, counts, True)
+
+    def unseen(self, z: float) -> tuple[float, float]:
+        # A missed event could rank anywhere: at the bottom its precision is the prevalence, and at the top it is 1.
+        share = unseen_share(self.class_sizes[1], z)
+        prevalence = self.ranking.events / (self.ranking.events + self.ranking.non_events)
+        return share * max(self.estimate - prevalence, 0), 0.0
+
+    def smallest_step(self) -> float:
+        return 1 / self.class_sizes[1] ** 2

@@ -1,0 +1,106 @@
+"""Checked rows, as metrics read them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from testsize.arrays import Flags, Floats, Ints, effective_count
+
+Kept = TypeVar("Kept")
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One model's predictions and their outcomes."""
+
+    y: Any  # flags if binary, class numbers if multiclass, and otherwise floats
+    pred: Any  # floats; if multiclass, class numbers or one column of scores a class
+    outcome: str  # "binary", "multiclass", "continuous", "losses", or "custom" for a user's own metric
+    prediction: str = "values"  # "probabilities", "scores", "labels" or "values"
+    weight: Floats | None = None  # with a mean near 1
+    threshold: float | None = None
+    bounds: tuple[float, float] = (-math.inf, math.inf)  # of losses
+    classes: tuple[Any, ...] = ()
+    prevalence: float | None = None  # to report at, in place of the sample's own
+    _kept: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def keep(self, make: Callable[..., Kept], *arguments: Any) -> Kept:
+        """`make(self, *arguments)`, worked out once for all the metrics that need it."""
+        if (make, arguments) not in self._kept:
+            self._kept[make, arguments] = make(self, *arguments)
+        kept: Kept = self._kept[make, arguments]
+        return kept
+
+    def take(self, rows: Ints | Flags) -> Sample:
+        weight = None if self.weight is None else self.weight[rows]
+        return replace(self, y=self.y[rows], pred=self.pred[rows], weight=weight)
+
+    def against_rest(self, code: int) -> Sample:
+        """One class of a multiclass outcome against all the others."""
+        pred = self.pred[:, code].copy() if self.pred.ndim == 2 else (self.pred == code).astype(float)
+        single = replace(self, y=self.y == code, pred=pred, outcome="binary", classes=())
+        single.__dict__["called"] = self.called == code
+        return single
+
+    @cached_property
+    def called(self) -> Any:
+        """The predicted class of each row."""
+        if self.outcome == "multiclass":
+            return self.pred.argmax(axis=1) if self.pred.ndim == 2 else self.pred
+        return self.pred > 0 if self.prediction == "labels" else self.pred >= self.threshold
+
+    @cached_property
+    def weights(self) -> Floats:
+        """`weight`, or ones."""
+        return np.ones(len(self)) if self.weight is None else self.weight
+
+    @cached_property
+    def events(self) -> int | None:
+        return int(np.count_nonzero(self.y)) if self.outcome == "binary" else None
+
+    def weighted(self, values: Any) -> Any:
+        return values if self.weight is None else values * self.weight
+
+    def effective_rows(self, among: Flags | None = None) -> float:
+        """The number of equally weighted rows that these rows are worth."""
+        if self.weight is None:
+            return len(self) if among is None else int(np.count_nonzero(among))
+        return effective_count(self.weight if among is None else self.weight[among])
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """The independent unit of each row. Some units may have no rows."""
+
+    count: int
+    codes: Ints | None = None  # None when each row is its own unit
+
+    @cached_property
+    def of_row(self) -> Ints:
+        return np.arange(self.count) if self.codes is None else self.codes
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return np.ones(self.count) if self.codes is None else np.bincount(self.codes, minlength=self.count) * 1.0
+
+    def sums(self, values: Any) -> Floats:
+        if self.codes is None:
+            return np.asarray(values, dtype=np.float64)
+        return np.asarray(np.bincount(self.codes, values, self.count), dtype=np.float64)
+
+    def mass(self, sample: Sample) -> Floats:
+        """Each unit's total weight."""
+        return self.sizes if sample.weight is None else self.sums(sample.weight)
+
+    def take(self, rows: Ints | Flags) -> Units:
+        """The same units, with only some of their rows."""
+        return Units(self.count, self.of_row[rows])

@@ -1,0 +1,115 @@
+"""Metrics that are functions of a few sums over rows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from testsize.arrays import Counts, Flags, Floats, effective_count
+from testsize.errors import UndefinedMetricError
+from testsize.metrics.sample import Sample, Units
+from testsize.metrics.statistic import UNBOUNDED, Statistic
+
+
+class Totals(Statistic):
+    """`value` of the totals of some columns, which are held as one sum a unit."""
+
+    def __init__(
+        self,
+        columns: Sequence[Floats],
+        value: Callable[..., Any],
+        information: Floats,
+        limits: tuple[float, float] = UNBOUNDED,
+    ) -> None:
+        self.columns, self.value, self._information, self.range = columns, value, information, limits
+        self.totals = [column.sum() for column in columns]
+        self.estimate = float(value(*self.totals))
+
+    @property
+    def information(self) -> Floats:
+        return self._information
+
+    def _shifted(self, by: float) -> Floats:
+        return np.asarray(self.value(*(total + by * own for total, own in zip(self.totals, self.columns, strict=True))))
+
+    def leave_one_out(self) -> Floats:
+        return np.asarray(self.value(*(total - own for total, own in zip(self.totals, self.columns, strict=True))))
+
+    def influence(self) -> Floats:
+        return (self._shifted(1e-4) - self._shifted(-1e-4)) / 2e-4
+
+    @cached_property
+    def _table(self) -> Floats:
+        return np.array(self.columns)
+
+    def resampled(self, counts: Counts) -> Floats:
+        from testsize.kernels.draws import resampled_totals
+
+        return np.asarray(self.value(*resampled_totals(self._table, counts)))
+
+
+class Rate(Totals):
+    """The share of `hits` among some rows, which are called `noun` in messages."""
+
+    def __init__(self, sample: Sample, units: Units, hits: Flags, among: Flags | None = None, noun: str = "") -> None:
+        hits = hits if among is None else hits & among
+        self.successes = int(np.count_nonzero(hits))
+        self.trials = len(hits) if among is None else int(np.count_nonzero(among))
+        if self.trials == 0:
+            raise UndefinedMetricError(f"there are no {noun}. Add such rows, or use another metric.")
+        self.noun, self.effective_rows = noun, sample.effective_rows(among)
+        self.unit_trials = units.sizes if among is None else units.sums(among)
+        mass = self.unit_trials
+        if sample.weight is not None:
+            mass = units.sums(sample.weight if among is None else sample.weighted(among))
+        super().__init__([units.sums(sample.weighted(hits)), mass], np.divide, mass, (0.0, 1.0))
+        self.weighted = self.effective_rows < self.trials * (1 - 1e-9)
+        self.clustered = units.codes is not None and bool(self.unit_trials.max() > 1)
+
+    def support(self) -> dict[str, int]:
+        return {self.noun: int(np.count_nonzero(self.unit_trials))} if self.clustered and self.noun else {}
+
+    def unseen(self, z: float) -> tuple[float, float]:
+        share = unseen_share(self.effective_rows, z)
+        return share * self.estimate, share * (1 - self.estimate)
+
+    def smallest_step(self) -> float:
+        return 1 / self.effective_rows
+
+
+class Mean(Totals):
+    """The mean of one value a row."""
+
+    def __init__(self, sample: Sample, units: Units, values: Floats, limits: tuple[float, float]) -> None:
+        mass = units.mass(sample)
+        super().__init__([units.sums(sample.weighted(values)), mass], np.divide, mass, limits)
+        self.estimate = min(max(self.estimate, limits[0]), limits[1])  # rounding error alone can cross a bound
+        self._sample, self._units, self._values = sample, units, values
+
+    def unseen(self, z: float) -> tuple[float, float]:
+        low, high = self.range
+        if not math.isfinite(high - low):
+            return 0.0, 0.0
+        # Scores that pile up at one bound behave as a proportion does, and could fail by the whole range.
+        at_high, at_low = (np.count_nonzero(self._values == bound) / len(self._values) for bound in (high, low))
+        if not (at_high or at_low):
+            return 0.0, 0.0
+        rows = self._sample.effective_rows()
+        share = unseen_share(math.sqrt(rows * effective_count(self.information)), z)
+        return at_high * share * (self.estimate - low), at_low * share * (high - self.estimate)
+
+
+def unseen_share(size: float, z: float) -> float:
+    """The largest share of rows that a sample of this size could plausibly miss altogether (Wilson's bound for 0)."""
+    return z * z / (size + z * z)
+
+
+def mean_of(sample: Sample, units: Units, values: Floats, limits: tuple[float, float]) -> Statistic:
+    """A mean, which is a proportion when every value is 0 or 1."""
+    if limits[0] <= 0 and limits[1] >= 1 and values[0] in (0, 1) and np.array_equal(values, values == 1):
+        return Rate(sample, units, values == 1)
+    return Mean(sample, units, values, limits)
