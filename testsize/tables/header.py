@@ -1,0 +1,76 @@
+"""Which row is the header, and which of its cells are the columns that the user named."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from statistics import median_high
+
+from testsize.errors import InputError
+from testsize.inputs.options import closest
+from testsize.wording import listed, quoted
+
+SEARCHED_ROWS = 200
+Rows = Sequence[Sequence[str]]
+
+
+def name_key(name: str) -> str:
+    """What a column's name is, apart from letter case, spaces and underscores."""
+    return re.sub(r"[\s_\u200b\ufeff]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
+
+
+def find_header(rows: Rows, names: Sequence[str]) -> tuple[int, int]:
+    """The header's place among a file's first rows, and how many of `names` it holds."""
+    likely = _first_full_row(rows)
+    wanted = set(map(name_key, names))
+    best = (0, True, -likely)
+    for place, row in enumerate(rows if wanted else []):
+        found = len(wanted.intersection(map(name_key, row)))
+        if found and (place <= likely or found > 1 or not _is_data(rows, place, wanted)):
+            best = max(best, (found, place >= likely, -place))
+        if best[:2] == (len(wanted), True):
+            break
+    return -best[2], best[0]
+
+
+def _first_full_row(rows: Rows) -> int:
+    """A title fills fewer cells than the rows of its table. A header may lack one, above the row names."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    usual = median_high([count for count in filled if count] or [0])
+    for place, (count, row) in enumerate(zip(filled, rows, strict=True)):
+        if count >= usual or (count == usual - 1 and count and (count > 2 or not row[0].strip())):
+            return place
+    return 0
+
+
+def _is_data(rows: Rows, place: int, wanted: set[str]) -> bool:
+    """Whether a row holds a wanted name only as a value, as when a label was given in place of its column."""
+    if any(re.fullmatch(r"[-+\d.,/: ]*\d", cell) for cell in rows[place]):
+        return True
+    column = next(column for column, cell in enumerate(rows[place]) if name_key(cell) in wanted)
+    return any(row[column : column + 1] == rows[place][column : column + 1] for row in rows[place + 1 :])
+
+
+def match_names(header: Sequence[str], names: Sequence[str], where: str) -> dict[str, int]:
+    """Each name's place in the header. An exact spelling wins, so `P` and `p` can be two columns."""
+    keys = [name_key(cell) for cell in header] if names else []
+    places = {}
+    for name in names:
+        alike = [place for place, key in enumerate(keys) if key == name_key(name)]
+        found = [place for place in alike if header[place].strip() == name.strip()] or alike
+        if not found:
+            present = [cell.strip()[:60] for cell in header if cell.strip()]
+            raise InputError(
+                f"There is no column {name!r} in {where}.{closest(name, present)} "
+                f"Its columns are {quoted(present, most=20)}."
+            )
+        if len(found) > 1:
+            raise repeated(name, found, where)
+        places[name] = found[0]
+    return places
+
+
+def repeated(name: str, places: Sequence[int], where: str) -> InputError:
+    return InputError(
+        f"The column name {name!r} is repeated in {where}, as columns {listed(place + 1 for place in places)}. "
+        "Rename all but one."
+    )

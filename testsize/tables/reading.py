@@ -1,0 +1,169 @@
+"""The one reader, for Python, the command line and the app."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from testsize.errors import InputError
+from testsize.inputs.columns import names_in
+from testsize.inputs.options import choice, number
+from testsize.tables.cells import Cells, Column, Request, flags, is_blank
+from testsize.tables.dates import read_dates
+from testsize.tables.delimited import read_delimited
+from testsize.tables.header import repeated
+from testsize.tables.labels import numbers_or_texts, read_ids, read_labels, read_unnamed
+from testsize.tables.numbers import read_numbers
+from testsize.tables.records import read_json_lines, read_parquet
+from testsize.tables.sources import MAX_MEGABYTES, Origin, Source, opened
+from testsize.tables.texts import Texts
+from testsize.tables.writing import TableFile
+
+Names = str | Sequence[str | None] | None
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_TOTALS = re.compile(r"\s*((grand |sub)?totals?|sum|mean|average)\s*:?\s*", re.IGNORECASE)
+
+
+def read_table(source: Origin, **options: Any) -> pd.DataFrame:
+    """Read a CSV, TSV, Parquet, Excel or JSON Lines file, gzipped or not, as people really save it.
+
+    `source` is a path, "-" for standard input, or a binary file. Name the columns that you will use: the names
+    show where the header is, match despite letter case and stray spaces, and come back as you spelled them.
+
+    - `ids` stay text, so `007` and `7` are two donors.
+    - `numbers` must be numbers, and `dates` become datetimes.
+    - `columns` become numbers or booleans if they all are, and otherwise labels, with `Yes` and `yes` as one.
+    - `only=True` loads just the named columns.
+
+    What is ambiguous raises `InputError` with the column, the line and the option that settles it: `sheet`,
+    `decimal`, `date_format`, `na`, `lookalikes` or `encoding`. So does a file above `max_megabytes` once unpacked.
+
+    >>> from io import BytesIO
+    >>> read_table(BytesIO(b"Results;\\nDonor;Risk\\n007;0,25\\n7;0,5\\n"), ids="donor", numbers="risk")
+      donor  risk
+    0   007  0.25
+    1     7  0.50
+    """
+    return open_table(source, **options).frame
+
+
+def open_table(
+    source: Origin,
+    *,
+    columns: Names = (),
+    ids: Names = (),
+    numbers: Names = (),
+    dates: Names = (),
+    only: bool = False,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    date_format: str | None = None,
+    na: str | None = None,
+    lookalikes: str | None = None,
+    encoding: str | None = None,
+    max_megabytes: float = MAX_MEGABYTES,
+) -> TableFile:
+    """As `read_table`, whose result is `.frame`, but keeping the user's own cells so that they can be written back."""
+    for option, value, choices in [
+        ("decimal", decimal, (".", ",")),
+        ("na", na, ("missing", "text")),
+        ("lookalikes", lookalikes, ("same", "distinct")),
+    ]:
+        if value is not None:
+            choice(option, value, choices)
+    # A column named twice is read in the strictest way, which is the last here.
+    roles = [(columns, numbers_or_texts), (ids, read_ids), (numbers, read_numbers), (dates, read_dates)]
+    readers = {str(name): reader for names, reader in roles for name in names_in(names) if name is not None}  # type: ignore[arg-type]
+    if only and not readers:
+        raise InputError("only=True loads the named columns, but none was named. Name some, or leave it out.")
+    request = Request(
+        [*readers], only, None if sheet is None else str(sheet), encoding, decimal, date_format, na, lookalikes
+    )
+    with opened(source, number("max_megabytes", max_megabytes, 0)) as file:
+        cells = _read_cells(file, request)
+    _check_rows(cells, file.name)
+
+    read = {}
+    for name, place in _titles(cells, only, file.name).items():
+        read[name] = readers.get(name, read_unnamed)(Column(name, cells.columns[place], cells, request))
+    read |= read_labels({name: texts for name, texts in read.items() if isinstance(texts, Texts)})
+    return TableFile(pd.DataFrame(read, copy=False), None if only else cells, file.path)
+
+
+def sheet_names(source: Origin, *, max_megabytes: float = MAX_MEGABYTES) -> list[str]:
+    """A workbook's visible sheets, or nothing for any other kind of file."""
+    with opened(source, max_megabytes) as file:
+        if not file.starts_with(*_WORKBOOK_MARKS):
+            return []
+        from testsize.tables.workbooks import open_workbook, visible_sheets
+
+        return visible_sheets(open_workbook(file))
+
+
+def _read_cells(source: Source, request: Request) -> Cells:
+    if source.starts_with(*_WORKBOOK_MARKS):
+        from testsize.tables.workbooks import read_workbook
+
+        return read_workbook(source, request)
+    if request.sheet is not None:
+        raise InputError(f"{source.name} is not an Excel workbook, so it has no sheets. Leave out sheet.")
+    if source.starts_with(b"PAR1\x15", b"PAR1\x00"):
+        return read_parquet(source, request)
+    data, encoding = source.text(request.encoding)
+    if not data or data.isspace():
+        raise InputError(f"{source.name} is empty. Save or export it again.")
+    if re.search(rb'(?m)\A\s*\[?\s*\{|^\{"', data[:200]):
+        return read_json_lines(data, source.name, request)
+    return read_delimited(data, encoding, source.name, request)
+
+
+def _check_rows(cells: Cells, name: str) -> None:
+    """Refuse rows that are not data: a repeated header, as when files are joined, or totals at the foot."""
+    if not len(cells.lines):
+        raise InputError(f"{name} has a header but no rows below it. Save or export it again.")
+    if cells.na == "text":
+        return  # the format has no such rows
+    places = [*cells.named.values()] or [place for place in cells.columns if cells.header[place].strip()]
+    echoes = np.ones(len(cells.lines), dtype=bool)
+    for place in places if len(cells.header) > 1 else []:
+        if cells.columns[place].type != pa.string() or not echoes.any():
+            break
+        echoes &= flags(pc.equal(cells.columns[place], cells.header[place]))
+    else:
+        if len(places) > 1 and echoes.any():
+            raise InputError(f"{name} repeats its header on {cells.where(int(echoes.argmax()))}. Delete that row.")
+    for values in cells.columns.values():
+        last = values[-1].as_py()
+        if isinstance(last, str) and _TOTALS.fullmatch(last) and flags(pc.equal(values, last)).sum() == 1:
+            raise InputError(
+                f"{name} ends with {last!r} on {cells.where(-1)}, which looks like a row of totals. "
+                "Delete that row, or move it up if it is data."
+            )
+        if last not in (None, ""):
+            return
+
+
+def _titles(cells: Cells, only: bool, name: str) -> dict[str, int]:
+    """The columns to return, in the file's order. One without a name is left out if it is empty or counts rows."""
+    titles = dict(cells.named)
+    for place in [] if only else sorted(set(cells.columns) - set(cells.named.values())):
+        title, values = cells.header[place].strip(), cells.columns[place]
+        if title in ("", "__index_level_0__"):
+            if is_blank(values).all() or (place == 0 or title) and _counts_rows(values):  # noqa: RUF021
+                continue
+            title = f"column {place + 1}"
+        if title in titles:
+            raise repeated(title, sorted([titles[title], place]), name)
+        titles[title] = place
+    return dict(sorted(titles.items(), key=lambda pair: pair[1]))
+
+
+def _counts_rows(values: pa.ChunkedArray) -> bool:
+    digits = flags(pc.match_substring_regex(values.cast(pa.string()), r"^(0|[1-9]\d*)$"))
+    return bool(digits.all()) and len(values.unique()) == len(values)

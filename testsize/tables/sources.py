@@ -1,0 +1,114 @@
+"""A file's bytes, within the size limit. Nothing here writes to disk."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import IO
+
+from testsize.errors import InputError
+
+Origin = str | PathLike[str] | IO[bytes]
+MAX_MEGABYTES = 1000
+_CHUNK = 1 << 24
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # as messages give it
+    file: IO[bytes]  # unpacked, and able to seek
+    max_megabytes: float
+    path: Path | None = None
+
+    def starts_with(self, *marks: bytes) -> bool:
+        """Formats are told by their first bytes, since pipes have no name and names can be wrong."""
+        start = self.file.read(8)
+        self.file.seek(0)
+        return start.startswith(marks)
+
+    def check_size(self, size: float) -> None:
+        if size > self.max_megabytes * 1e6:
+            raise InputError(
+                f"{self.name} holds more than the limit of {self.max_megabytes:,g} MB once unpacked. "
+                f"Save only the rows and columns that you need, or raise max_megabytes."
+            )
+
+    def size(self) -> int:
+        size = self.file.seek(0, io.SEEK_END)
+        self.file.seek(0)
+        return size
+
+    def read(self) -> bytes:
+        self.check_size(self.size())
+        return self.file.read()
+
+    def text(self, encoding: str | None) -> tuple[bytes, str]:
+        """The text as UTF-8 without a byte-order mark, and the encoding that it came in."""
+        data = self.read()
+        if encoding is None and data.isascii():
+            return data, "utf_8"
+        encoding = encoding or self._encoding_of(data)
+        try:
+            return data.decode(encoding).removeprefix("\ufeff").encode(), encoding
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"{self.name} cannot be read with encoding={encoding!r}: {error}.") from None
+
+    def _encoding_of(self, data: bytes) -> str:
+        from charset_normalizer import from_bytes
+
+        found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False).best()
+        if found is None:
+            raise InputError(
+                f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252, nor an Excel or Parquet file. "
+                'Save it as one of those, or name its encoding, as in encoding="shift_jis".'
+            )
+        return "utf_8_sig" if found.bom and found.encoding == "utf_8" else found.encoding
+
+    def damaged(self, kind: str, error: object) -> InputError:
+        return InputError(f"{self.name} cannot be read as {kind} ({error}). Save or copy it again.")
+
+
+@contextmanager
+def opened(origin: Origin, max_megabytes: float) -> Iterator[Source]:
+    with ExitStack() as stack:
+        path = None
+        if isinstance(origin, str) and origin == "-":
+            name, file = "Standard input", sys.stdin.buffer
+        elif isinstance(origin, str | PathLike):
+            path = Path(origin).expanduser()
+            if not path.exists() or path.is_dir():
+                raise InputError(f"There is no file at {str(path)!r}. Check the path.")
+            name, file = repr(path.name), stack.enter_context(path.open("rb"))
+        elif hasattr(origin, "read") and not isinstance(origin, io.TextIOBase):
+            name, file = repr(Path(str(origin.name)).name) if hasattr(origin, "name") else "The file", origin
+        else:
+            raise InputError(f'source must be a path, "-" or a binary file, not {type(origin).__name__}.')
+        source = Source(name, file, max_megabytes, path)
+        if file.seekable():
+            file.seek(0)  # an upload is read again each time that the user names another column
+        else:
+            source = _in_memory(source, file)
+        yield _unzipped(source) if source.starts_with(b"\x1f\x8b") else source
+
+
+def _in_memory(source: Source, stream: IO[bytes] | gzip.GzipFile) -> Source:
+    held = io.BytesIO()
+    while chunk := stream.read(_CHUNK):
+        source.check_size(held.tell() + held.write(chunk))
+    held.seek(0)
+    return Source(source.name, held, source.max_megabytes, source.path)
+
+
+def _unzipped(source: Source) -> Source:
+    source.check_size(source.size())
+    try:
+        return _in_memory(source, gzip.GzipFile(fileobj=source.file, mode="rb"))
+    except (OSError, EOFError, zlib.error) as error:
+        raise source.damaged("gzip", error) from None
