@@ -1,7 +1,6 @@
 """Writing a file so that it is never left half written."""
 
 import os
-import secrets
 import shutil
 from pathlib import Path
 
@@ -12,19 +11,29 @@ def write_atomic(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Put `content` at `path` in one step, or leave what was there. Text is written as UTF-8."""
     data = content.encode() if isinstance(content, str) else content
     given = Path(path).expanduser()
+    check_folder(given)
     try:
         if given.exists() and not given.is_file():
             given.write_bytes(data)  # a pipe or a device, which must not be replaced
         else:
             _replace(given.resolve(), data)
-    except FileNotFoundError:
-        raise InputError(f"Cannot write {str(given)!r}: its folder does not exist. Create it first.") from None
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(given)) from None  # name the user's file, not the draft
 
 
+def check_folder(path: Path) -> None:
+    if not path.expanduser().parent.is_dir():
+        raise InputError(f"Cannot write {str(path)!r}: its folder does not exist. Create it first.")
+
+
+def same_file(one: str | os.PathLike[str], other: str | os.PathLike[str]) -> bool:
+    """Whether two paths, however they are spelled or linked, lead to one existing file."""
+    first, second = Path(one).expanduser(), Path(other).expanduser()
+    return first.exists() and second.exists() and first.samefile(second)
+
+
 def _replace(target: Path, data: bytes) -> None:
-    draft = target.with_name(f".testsize-{secrets.token_hex(8)}.tmp")
+    draft = target.with_name(f".testsize-{os.urandom(8).hex()}.tmp")
     try:
         with draft.open("xb") as file:
             if target.exists():

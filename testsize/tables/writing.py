@@ -20,7 +20,7 @@ import pandas as pd
 import pyarrow as pa
 
 from testsize.errors import InputError
-from testsize.files import write_atomic
+from testsize.files import check_folder, same_file, write_atomic
 from testsize.tables.cells import Cells, as_text
 from testsize.tables.header import name_key
 from testsize.wording import listed
@@ -31,8 +31,9 @@ _FORMULA = re.compile(r"\s*(=.|[-+@].*[(|])", re.DOTALL)
 
 def check_output(path: str | PathLike[str], source: str | PathLike[str] | None = None) -> str:
     """The ending that names an output's format. Call it early, to refuse a bad name before any work is done."""
-    path = Path(path).expanduser()
-    if source is not None and path.exists() and Path(source).exists() and path.samefile(source):
+    path = Path(path)
+    check_folder(path)
+    if source is not None and same_file(path, source):
         raise InputError(f"{path.name!r} is the input file, which is never changed. Choose another name.")
     for ending in ENDINGS:
         if path.name.lower().endswith(ending):
