@@ -7,12 +7,24 @@ from testsize.errors import InputError, UndefinedMetricError
 
 if TYPE_CHECKING:
     from testsize.example_data import example as example
+    from testsize.intervals.api import compare as compare
+    from testsize.intervals.api import interval as interval
+    from testsize.intervals.result import Comparison as Comparison
+    from testsize.intervals.result import Interval as Interval
+    from testsize.progress import watch_progress as watch_progress
+    from testsize.tables import read_table as read_table
 
 __version__ = "0.1.0"
 
 # Names load on first use, which keeps `import testsize` and `testsize --help` instant.
 _HOMES = {
+    "Comparison": "intervals.result",
+    "Interval": "intervals.result",
+    "compare": "intervals.api",
     "example": "example_data",
+    "interval": "intervals.api",
+    "read_table": "tables",
+    "watch_progress": "progress",
 }
 __all__ = ["InputError", "UndefinedMetricError"]
 __all__ += sorted(_HOMES)

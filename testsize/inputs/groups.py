@@ -9,8 +9,11 @@ import pandas as pd
 
 from testsize.arrays import Flags, Ints
 from testsize.errors import InputError
-from testsize.inputs.columns import Column, as_column
+from testsize.inputs.columns import Column, as_column, is_numeric
+from testsize.inputs.options import choice
 from testsize.wording import counted, quoted
+
+BLOCKS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,15 @@ class Groups:
         codes, kept = pd.factorize(self.codes[rows])
         return Groups(codes, self.labels[kept])
 
+    def one_row_each(self) -> Ints:
+        """For each group, the number of one of its rows."""
+        rows = np.empty(len(self), dtype=np.int64)
+        rows[self.codes] = np.arange(len(self.codes))
+        return rows
+
     def parent_codes(self, parents: "Groups") -> Ints:
         """For each group, the parent of one of its rows."""
-        found = np.empty(len(self), dtype=np.int64)
-        found[self.codes] = parents.codes
-        return found
+        return parents.codes[self.one_row_each()]
 
 
 def id_columns(ids: Any, name: str) -> dict[str, Column]:
@@ -78,3 +85,17 @@ def check_nested(clusters: Groups, sites: Groups, cluster_name: str, site_name: 
             f"person or unit? If ids restart at each site, use cluster=[{site_name!r}, {cluster_name!r}]. "
             f"If the same units visit several sites, use crossed={site_name!r} in place of site."
         )
+
+
+def time_blocks(dates: Column, name: str, block: str) -> Groups:
+    """Calendar blocks of time. Weeks start on Monday."""
+    period = BLOCKS[choice("block", block, BLOCKS)]
+    try:
+        if is_numeric(dates):
+            raise ValueError
+        moments = pd.DatetimeIndex(pd.to_datetime(dates, format="ISO8601"))
+    except (ValueError, TypeError):
+        raise InputError(
+            f"{name} must hold dates, or text such as 2024-03-31. Convert it with pandas.to_datetime and its format."
+        ) from None
+    return as_groups([moments.tz_localize(None).to_period(period)])

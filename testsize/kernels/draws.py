@@ -82,3 +82,12 @@ def resampled_totals(table: Floats, counts: Counts) -> Floats:
                     for lane in range(len(total)):
                         total[lane] += amount * drawn[lane]
     return totals
+
+
+@kernel
+def sum_by(hashes: NDArray[np.uint64], group: Ints, groups: int) -> NDArray[np.uint64]:
+    """A hash for each group that no order of its members changes."""
+    sums = np.zeros(groups, dtype=np.uint64)
+    for member in range(len(hashes)):
+        sums[group[member]] += scramble(hashes[member])
+    return sums

@@ -25,7 +25,7 @@ class LogOdds:
     """A sample's standardised log odds. Probabilities of exactly 0 or 1 count as they would in the limit."""
 
     def __init__(self, sample: Sample) -> None:
-        certain = (sample.pred == 0) | (sample.pred == 1)
+        certain = (sample.risk == 0) | (sample.risk == 1)
         self.certain = int(np.count_nonzero(certain))
         self.impossible = 0
         self.is_event, self.is_non_event = sample.y & ~certain, ~(sample.y | certain)
@@ -33,7 +33,7 @@ class LogOdds:
             if not rows.any():
                 which = " with a probability between 0 and 1" if self.certain else ""
                 raise UndefinedMetricError(f"there are no {kind} rows{which}. Add such rows, or use another metric.")
-        risk, self.mass, self.outcome = sample.pred, sample.weights, sample.weighted(sample.y) * 1.0
+        risk, self.mass, self.outcome = sample.risk, sample.weights, sample.weighted(sample.y) * 1.0
         if self.certain:
             self.impossible = int(np.count_nonzero(certain & (risk != sample.y)))
             self.mass, self.outcome = self.mass * ~certain, self.outcome - self.mass * certain * risk
@@ -137,7 +137,7 @@ class Calibration(Statistic):
 
     @cached_property
     def information(self) -> Floats:
-        return self.units.sums(self.fit.rows.mass * self.sample.pred * (1 - self.sample.pred))
+        return self.units.sums(self.fit.rows.mass * self.sample.risk * (1 - self.sample.risk))
 
     def support(self) -> dict[str, int]:
         kinds = {"positive rows": self.fit.rows.is_event, "negative rows": self.fit.rows.is_non_event}

@@ -30,6 +30,11 @@ class Metric:
     proportion: bool = False
     reported: tuple[str, ...] | None = None  # the kinds of outcome whose default report holds it; None for all
 
+    @property
+    def declared(self) -> bool:
+        """False for a user's own metric."""
+        return METRICS.get(self.name) is self
+
 
 # Ranking and calibration load numba, so they are imported when first built.
 def _auc(sample: Sample, units: Units) -> Statistic:

@@ -27,9 +27,9 @@ def brier(sample: Sample, units: Units) -> Statistic:
 
 def log_loss(sample: Sample, units: Units) -> Statistic:
     if sample.outcome == "multiclass":
-        chance = sample.pred[np.arange(len(sample)), sample.y]
+        chance = sample.risk[np.arange(len(sample)), sample.y]
     else:
-        chance = np.where(sample.y, sample.pred, 1 - sample.pred)
+        chance = np.where(sample.y, sample.risk, 1 - sample.risk)
     refuse_impossible(len(chance) - int(np.count_nonzero(chance)))
     return Mean(sample, units, -np.log(chance), POSITIVE)
 
@@ -66,7 +66,9 @@ def r2(sample: Sample, units: Units) -> Statistic:
     def value(mass: Any, total: Any, squares: Any, errors: Any) -> Any:
         return 1 - errors / _spread(mass, total, squares)
 
-    return _from_sums(sample, units, [y, y * y, (sample.y - sample.pred) ** 2], value, (-math.inf, 1.0))
+    statistic = _from_sums(sample, units, [y, y * y, (sample.y - sample.pred) ** 2], value, (-math.inf, 1.0))
+    statistic.long_tailed = True
+    return statistic
 
 
 def line(sample: Sample, units: Units, *, slope: bool) -> Statistic:

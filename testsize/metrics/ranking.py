@@ -84,6 +84,11 @@ class _Ranked(Statistic):
         non_events, events = self.class_mass
         return {"positive rows": int(np.count_nonzero(events)), "negative rows": int(np.count_nonzero(non_events))}
 
+    def smallest_step(self) -> float:
+        # One pair; but near a perfect score, the errors that matter are those of rows that were not sampled.
+        unseen = (self.unseen(2.0)[0] - (1 - self.estimate)) / 4
+        return max(1 / (self.class_sizes[0] * self.class_sizes[1]), unseen)
+
     @cached_property
     def class_sizes(self) -> list[float]:
         """The effective numbers of non-events and events, judged by how alike a cluster's scores are in each class."""
@@ -141,15 +146,23 @@ class Auc(_Ranked):
 
     def unseen(self, z: float) -> tuple[float, float]:
         # A missed row of the scarcer class that scores like the other class has half of its pairs wrong.
-        share = unseen_share(min(self.class_sizes), z)
+        share = max(unseen_share(min(self.class_sizes), z), 2 * (1 - perfect_auc_limit(*self.class_sizes, z)))
         return share * max(self.estimate - 0.5, 0), share * max(0.5 - self.estimate, 0)
 
-    def smallest_step(self) -> float:
-        return 1 / (self.class_sizes[0] * self.class_sizes[1])
+
+def perfect_auc_limit(non_events: float, events: float, z: float) -> float:
+    """The AUC that lies z of its own standard errors below 1, by Newcombe's (2006) variance."""
+    auc = 0.5
+    for _ in range(20):
+        spread = 1 + ((events + non_events) / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc))
+        auc = 1 / (1 + z * z * spread / (events * non_events))
+    return auc
 
 
 class AveragePrecision(_Ranked):
     """Precision averaged over the events, with no interpolation, as scikit-learn defines it."""
+
+    long_tailed = biased_up = True
 
     def __init__(self, sample: Sample, units: Units) -> None:
         super().__init__(sample, units)
@@ -163,10 +176,7 @@ class AveragePrecision(_Ranked):
         return ranks.resampled_ranks(*self.ranking.rows, self.unit, counts, True)
 
     def unseen(self, z: float) -> tuple[float, float]:
-        # A missed event could rank anywhere: at the bottom its precision is the prevalence, and at the top it is 1.
+        # A missed event could rank last, where precision is the prevalence; and that too could be lower than seen.
         share = unseen_share(self.class_sizes[1], z)
         prevalence = self.ranking.events / (self.ranking.events + self.ranking.non_events)
-        return share * max(self.estimate - prevalence, 0), 0.0
-
-    def smallest_step(self) -> float:
-        return 1 / self.class_sizes[1] ** 2
+        return share * max(self.estimate - prevalence * (1 - share), 0), 0.0

@@ -25,6 +25,7 @@ class Sample:
     prediction: str = "values"  # "probabilities", "scores", "labels" or "values"
     weight: Floats | None = None  # with a mean near 1
     threshold: float | None = None
+    clip: float | None = None  # how far from 0 and 1 probabilities are kept before taking logs
     bounds: tuple[float, float] = (-math.inf, math.inf)  # of losses
     classes: tuple[Any, ...] = ()
     prevalence: float | None = None  # to report at, in place of the sample's own
@@ -42,7 +43,7 @@ class Sample:
 
     def take(self, rows: Ints | Flags) -> Sample:
         weight = None if self.weight is None else self.weight[rows]
-        return replace(self, y=self.y[rows], pred=self.pred[rows], weight=weight)
+        return replace(self, y=self.y[rows], pred=None if self.pred is None else self.pred[rows], weight=weight)
 
     def against_rest(self, code: int) -> Sample:
         """One class of a multiclass outcome against all the others."""
@@ -57,6 +58,11 @@ class Sample:
         if self.outcome == "multiclass":
             return self.pred.argmax(axis=1) if self.pred.ndim == 2 else self.pred
         return self.pred > 0 if self.prediction == "labels" else self.pred >= self.threshold
+
+    @cached_property
+    def risk(self) -> Floats:
+        """The probabilities whose logs are taken."""
+        return np.asarray(self.pred if self.clip is None else np.clip(self.pred, self.clip, 1 - self.clip))
 
     @cached_property
     def weights(self) -> Floats:

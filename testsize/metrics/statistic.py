@@ -19,6 +19,8 @@ class Statistic(ABC):
     estimate: float
     range: tuple[float, float] = UNBOUNDED
     notes: tuple[str, ...] = ()
+    long_tailed = False  # whether a few rows can carry much of it, as with squared errors
+    biased_up = False  # whether it runs high in small samples
 
     @property
     @abstractmethod
@@ -73,6 +75,7 @@ class Combined(Statistic):
     ) -> None:
         self.parts, self.combine, self.range, self.by_parts, self.names = parts, combine, limits, by_parts, names
         self.estimate = self.value_at([part.estimate for part in parts])
+        self.long_tailed = any(part.long_tailed for part in parts)
         self.notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
 
     def value_at(self, values: Sequence[float]) -> float:

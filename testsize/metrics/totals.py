@@ -61,7 +61,7 @@ class Rate(Totals):
         self.trials = len(hits) if among is None else int(np.count_nonzero(among))
         if self.trials == 0:
             raise UndefinedMetricError(f"there are no {noun}. Add such rows, or use another metric.")
-        self.noun, self.effective_rows = noun, sample.effective_rows(among)
+        self.hits, self.noun, self.effective_rows = hits, noun, sample.effective_rows(among)
         self.unit_trials = units.sizes if among is None else units.sums(among)
         mass = self.unit_trials
         if sample.weight is not None:
@@ -83,6 +83,8 @@ class Rate(Totals):
 
 class Mean(Totals):
     """The mean of one value a row."""
+
+    long_tailed = True
 
     def __init__(self, sample: Sample, units: Units, values: Floats, limits: tuple[float, float]) -> None:
         mass = units.mass(sample)

@@ -1,0 +1,1 @@
+"""Interval methods. `limits` and `hidden_errors` hold plain formulas, which planning shares."""

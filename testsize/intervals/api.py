@@ -1,0 +1,218 @@
+"""`interval` and `compare`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypedDict, Unpack
+
+from testsize.errors import InputError
+from testsize.inputs.options import closest
+from testsize.intervals.engine import Settings, checked_settings
+from testsize.intervals.estimation import estimate, estimate_difference, noninferiority_side
+from testsize.intervals.prepare import Columns, named, prepare
+from testsize.intervals.result import Comparison, Interval
+from testsize.intervals.samples import Reading, checked_bounds
+from testsize.intervals.study import Study
+from testsize.metrics import Metric, metric_named
+from testsize.metrics.custom import custom_metric
+
+MetricLike = str | Callable[..., Any]
+
+
+class Options(TypedDict, total=False):
+    """The options that `interval`, `compare`, `new_site` and `evaluate` share. `interval` describes them."""
+
+    threshold: float | None
+    pos_label: Any
+    labels: Sequence[Any] | None
+    outcome: str | None
+    clip: float | None
+    bounds: tuple[float, float] | None
+    block: str | None
+    unit: str
+    prevalence: float | None
+    nan_policy: str
+    confidence_level: float
+    alternative: str
+    method: str
+    n_resamples: int
+    rng: Any
+    n_jobs: int | None
+
+
+def interval(
+    metric: MetricLike,
+    y: Any,
+    pred: Any = None,
+    *,
+    cluster: Any = None,
+    crossed: Any = None,
+    site: Any = None,
+    time: Any = None,
+    sample_weight: Any = None,
+    **options: Unpack[Options],
+) -> Interval:
+    """A metric with a confidence interval that allows for clusters.
+
+    Parameters
+    ----------
+    metric
+        A name such as "auc", or your own `function(y, pred)`. "mean" takes one loss or score a row, as `y`.
+    y, pred
+        Outcomes and predictions: lists, NumPy arrays, or pandas or polars columns. For a binary outcome, `pred` holds
+        probabilities or scores of the positive class, or predicted labels. For several classes it holds predicted
+        labels, or one column a class.
+    cluster
+        Each row's independent unit, such as its donor. A list of columns is one composite id.
+    crossed
+        A second grouping that crosses `cluster`, such as the reader.
+    site
+        Each row's site, for a claim about new clusters at these same sites. For new sites, pass them as `cluster`.
+    time, block
+        Dates, and "day", "week", "month", "quarter" or "year". The blocks are the clusters, or cross them.
+    sample_weight
+        Sampling weights. Scaling them changes nothing.
+    threshold
+        A row is called positive when `pred >= threshold`. 0.5 for probabilities; raw scores must state one.
+    pos_label
+        The positive class. 0/1, -1/1 and booleans need none.
+    labels
+        The class of each column of `pred`, where the columns are not named by class and not in sorted order.
+    outcome
+        "binary", "multiclass" or "continuous", where the data leave it open.
+    clip
+        Keep probabilities this far from 0 and 1, for log loss and logistic calibration.
+    bounds
+        `(low, high)` of a bounded score or of your own metric. Either may be infinite.
+    unit
+        "row" counts rows equally, "cluster" weights clusters equally, and "cluster_mean" averages each cluster's
+        predictions first.
+    prevalence
+        Report the metric at this prevalence, for a test set that was enriched with events.
+    nan_policy
+        "raise", or "omit" to drop and count incomplete rows.
+    confidence_level, alternative
+        0.95 and "two-sided". "greater" gives a lower limit alone, and "less" an upper one.
+    method
+        "auto" (that is, "jackknife"), "bootstrap", or a textbook one: "percentile", "bca", "wald", "delong",
+        "wilson" or "exact".
+    n_resamples, rng, n_jobs
+        For the bootstraps: 2000, a seed or NumPy generator, and the number of threads. Threads change no result.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> table = ts.example()
+    >>> found = ts.interval("auc", table["y"], table["p"], cluster=table["donor"])
+    >>> found.clusters, bool(found.low < found.estimate < found.high)
+    (300, True)
+    """
+    declared = declaration(metric, options)
+    given = Columns(
+        ("y", y),
+        predictions_for(declared, {"pred": pred}),
+        named("cluster", cluster),
+        named("crossed", crossed),
+        named("site", site),
+        named("time", time),
+        named("sample_weight", sample_weight),
+    )
+    settings = settings_from(options)
+    return estimate(declared, study_from(given, list(declared.build), options), settings)
+
+
+def compare(
+    metric: MetricLike,
+    y: Any,
+    pred_a: Any,
+    pred_b: Any = None,
+    *,
+    noninferiority: float | None = None,
+    cluster: Any = None,
+    crossed: Any = None,
+    site: Any = None,
+    time: Any = None,
+    sample_weight: Any = None,
+    **options: Unpack[Options],
+) -> Comparison:
+    """Model a's metric minus model b's on the same rows, with an interval and a p-value that agrees with it.
+
+    For "mean", give the two systems' scores: `compare("mean", scores_a, scores_b)`.
+
+    `noninferiority=0.02` tests, one-sided, that a is not worse than b by 0.02 or more. The other options are those of
+    `interval`. For several models against a baseline, with Holm's adjustment, use `evaluate`.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> table = ts.example()
+    >>> ts.compare("auc", table["y"], table["p"], table["p_simple"], cluster=table["donor"]).significant
+    True
+    """
+    declared = declaration(metric, options)
+    scores_only = "losses" in declared.build
+    if scores_only == (pred_b is not None):
+        wanted = "two columns of scores" if scores_only else "the outcome and two predictions"
+        raise InputError(f"To compare by {declared.name}, give {wanted}.")
+    given = Columns(
+        ("scores_a" if scores_only else "y", y),
+        {"scores_b": pred_a} if scores_only else {"pred_a": pred_a, "pred_b": pred_b},
+        named("cluster", cluster),
+        named("crossed", crossed),
+        named("site", site),
+        named("time", time),
+        named("sample_weight", sample_weight),
+    )
+    settings = settings_from(options)
+    if noninferiority is not None:
+        settings = replace(settings, alternative=noninferiority_side(declared, noninferiority, settings.alternative))
+    study = study_from(given, list(declared.build), options)
+    return estimate_difference(declared, study, settings, noninferiority=noninferiority)
+
+
+def declaration(metric: MetricLike, options: Options) -> Metric:
+    return custom_metric(metric, checked_bounds(options.get("bounds"))) if callable(metric) else metric_named(metric)
+
+
+def predictions_for(metric: Metric, predictions: Mapping[str, Any]) -> dict[str, Any]:
+    """The predictions that were given, which must be what the metric takes."""
+    given = {name: values for name, values in predictions.items() if values is not None}
+    if "losses" in metric.build and given:
+        raise InputError('"mean" takes one column: a loss or score for each row. For two systems, use compare.')
+    if metric.declared and "losses" not in metric.build and not given:
+        raise InputError(f'{metric.name} needs predictions: give y and pred. For one score a row, use "mean".')
+    return given
+
+
+def settings_from(options: Options) -> Settings:
+    for name in options:
+        if name not in Options.__annotations__:
+            known = [*Options.__annotations__, "cluster", "crossed", "site", "time", "sample_weight"]
+            raise InputError(f"There is no option {name!r}.{closest(name, known)} See help(testsize.interval).")
+    return checked_settings(
+        options.get("confidence_level", Settings.confidence_level),
+        options.get("alternative", Settings.alternative),
+        options.get("method", Settings.method),
+        options.get("n_resamples", Settings.n_resamples),
+        options.get("rng"),
+        options.get("n_jobs"),
+    )
+
+
+def study_from(given: Columns, outcomes: Sequence[str], options: Options) -> Study:
+    reading = Reading(
+        options.get("outcome"),
+        options.get("pos_label"),
+        options.get("labels"),
+        options.get("threshold"),
+        options.get("clip"),
+        checked_bounds(options.get("bounds")),
+    )
+    return prepare(
+        given,
+        outcomes,
+        reading,
+        block=options.get("block"),
+        unit=options.get("unit", "row"),
+        prevalence=options.get("prevalence"),
+        nan_policy=options.get("nan_policy", "raise"),
+    )

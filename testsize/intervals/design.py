@@ -1,0 +1,134 @@
+"""How rows depend on each other, and the sampling spread that follows from it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from testsize.arrays import Floats, Ints, dot, effective_count
+from testsize.metrics.sample import Units
+from testsize.metrics.statistic import Statistic
+
+DOMINANT_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Spread:
+    """An estimate's sampling distribution."""
+
+    se: float
+    df: float
+    skew: float = 0.0
+    bias: float = 0.0
+    dominant: int | None = None  # the unit that holds most of the information, if one does
+    pooled_se: float | None = None  # for limits, in place of `se`, where a dominant unit borrows the others' spread
+
+    @property
+    def working_se(self) -> float:
+        return self.se if self.pooled_se is None else self.pooled_se
+
+    def times(self, factor: float) -> "Spread":
+        return self if factor == 1 else replace(self, se=self.se * factor, pooled_se=self.working_se * factor)
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """One grouping, perhaps within fixed strata; or two crossed groupings and their intersection."""
+
+    groupings: Sequence[Units]
+    strata: Ints | None = None  # of the first grouping's units
+
+    @property
+    def units(self) -> Units:
+        return self.groupings[0]
+
+    @cached_property
+    def stratum_sizes(self) -> Ints:
+        return np.array([self.units.count]) if self.strata is None else np.bincount(self.strata)
+
+    def variance(self, deviations: Sequence[Floats]) -> float:
+        """The jackknife variance from each grouping's deviations."""
+        if len(deviations) > 1:
+            return two_way(*map(_about_estimate, deviations))
+        if self.strata is None:
+            return _about_estimate(deviations[0])
+        centred, sizes = self._within_strata(deviations[0]), self.stratum_sizes
+        squares = np.bincount(self.strata, centred * centred)
+        return dot(squares, sizes / np.maximum(sizes - 1, 1)) * (1 - 1 / self.units.count) ** 2
+
+    def _within_strata(self, deviations: Floats) -> Floats:
+        """A stratum's only unit stays centred on the overall estimate, which errs on the wide side."""
+        if self.strata is None:
+            return np.asarray(deviations - deviations.mean())
+        sizes = self.stratum_sizes
+        return np.asarray(deviations - (np.bincount(self.strata, deviations) / sizes * (sizes > 1)).take(self.strata))
+
+    def df(self, information: Floats) -> float:
+        """The effective number of units less one, and less their share for each further stratum."""
+        count, strata = effective_count(information), len(self.stratum_sizes)
+        return max(count - 1 - (strata - 1) * count / len(information), 1.0)
+
+    def spread(self, statistics: Sequence[Statistic]) -> Spread:
+        """The spread of one metric, built on each grouping."""
+        pulls = [finite_deviations(statistic) for statistic in statistics]
+        se, first = math.sqrt(self.variance(pulls)), statistics[0]
+        if len(pulls) > 1:
+            variances = np.array([_about_estimate(pull) for pull in pulls[:2]]) + 1e-300
+            dfs = np.array([self.df(statistic.information) for statistic in statistics[:2]])
+            df = max(
+                min(se**2 / variances.sum(), 1) ** 2 / float(((variances / variances.sum()) ** 2 / dfs).sum()),
+                dfs.min(),
+            )
+            return Spread(se, float(df), self.skew(pulls[int(variances.argmax())]) if first.long_tailed else 0.0)
+        spread = Spread(
+            se,
+            self.df(first.information),
+            skew=self.skew(pulls[0]) if first.long_tailed else 0.0,
+            bias=max(-float(pulls[0].sum()), 0.0) if first.biased_up else 0.0,
+        )
+        return self._with_dominant(spread, pulls[0], first.information) if spread.df < 3 else spread
+
+    def skew(self, deviations: Floats) -> float:
+        centred = self._within_strata(deviations)
+        squares = centred * centred
+        total = float(squares.sum())
+        return dot(squares, centred) / total**1.5 if total > 1e-200 else 0.0
+
+    def _with_dominant(self, spread: Spread, deviations: Floats, information: Floats) -> Spread:
+        """One unit's deviation is a variance with one degree of freedom, so a dominant unit is judged by all of them.
+
+        This takes the dominant unit to vary no more than the others, which are smaller, do.
+        """
+        held = information > 0
+        share, pull = information[held] / information.sum(), deviations[held]
+        if share.max() <= DOMINANT_SHARE or len(share) < 2:
+            return spread
+        spread = replace(spread, dominant=int(information.argmax()))
+        say = np.minimum(share, np.sort(share)[-2])
+        count = effective_count(say)
+        if count - 1 < 2 * spread.df or self.strata is not None:
+            return spread
+        own = pull * (1 - share) / share  # each unit's own value, less the estimate
+        between = float(np.average((own - np.average(own, weights=say)) ** 2, weights=say)) * count / (count - 1)
+        # If the dominant unit stands far from the rest, the jackknife's own standard error shows it.
+        return replace(spread, df=count - 1, pooled_se=max(math.sqrt(between * dot(share, share)), spread.se), skew=0.0)
+
+
+def two_way(first: float, second: float, both: float) -> float:
+    """Cameron, Gelbach and Miller's variance, held at least as large as either grouping's own."""
+    return max(first + second - both, first, second)
+
+
+def finite_deviations(statistic: Statistic) -> Floats:
+    """A unit without which the metric is undefined pulls by its derivative."""
+    deviations = statistic.deviations
+    if math.isfinite(dot(deviations, deviations)):
+        return deviations
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(np.isfinite(deviations), deviations, statistic.influence())
+
+
+def _about_estimate(deviations: Floats) -> float:
+    return dot(deviations, deviations) * (1 - 1 / len(deviations))

@@ -1,0 +1,141 @@
+"""Intervals and comparisons on a prepared study. The public functions, reports and simulated plans all come here."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from testsize.errors import InputError, UndefinedMetricError
+from testsize.inputs import options
+from testsize.intervals.engine import Problem, Settings, Solution
+from testsize.intervals.result import Comparison, Interval
+from testsize.intervals.samples import check_suits
+from testsize.intervals.study import Study
+from testsize.metrics import Metric
+from testsize.metrics.derived import difference, statistic_of
+from testsize.metrics.sample import Sample, Units
+from testsize.metrics.statistic import Combined, Statistic
+from testsize.metrics.totals import Rate
+
+
+def estimate(metric: Metric, study: Study, settings: Settings, model: int = 0) -> Interval:
+    """The interval for one of a study's models."""
+    sample = study.samples[model]
+    with _naming(metric):
+        check_suits(metric, sample)
+        problem = Problem(metric, lambda units: statistic_of(metric, sample, units), study, settings)
+        return Interval(**_fields(problem, problem.solve(), sample))
+
+
+def estimate_built(metric: Metric, build: Callable[[Units], Statistic], study: Study, settings: Settings) -> Interval:
+    """The interval for a statistic made from `metric`, such as the gap between two subgroups."""
+    with _naming(metric):
+        problem = Problem(metric, build, study, settings)
+        return Interval(**_fields(problem, problem.solve(), study.samples[0]))
+
+
+def estimate_difference(
+    metric: Metric,
+    study: Study,
+    settings: Settings,
+    models: tuple[int, int] = (0, 1),
+    noninferiority: float | None = None,
+) -> Comparison:
+    """The first model minus the second. With `noninferiority`, `settings.alternative` is the good direction."""
+    first, second = (study.samples[model] for model in models)
+
+    def build(units: Units) -> Statistic:
+        return difference(statistic_of(metric, first, units), statistic_of(metric, second, units), by_parts=False)
+
+    with _naming(metric):
+        for sample in (first, second):
+            check_suits(metric, sample)
+        problem = Problem(metric, build, study, settings, paired=True)
+        solution = problem.solve()
+        identical = np.array_equal(first.y, second.y) and np.array_equal(first.pred, second.pred)
+        if identical:
+            solution.notes.append("The two models give the same value on every row.")
+        fields = _fields(problem, solution, first, may_be_zero=identical)
+    assert isinstance(problem.statistic, Combined) and solution.p_value is not None
+    a, b = problem.statistic.parts
+    null = 0.0 if noninferiority is None else -noninferiority if settings.alternative == "greater" else noninferiority
+    if isinstance(a, Rate) and isinstance(b, Rate) and metric.name not in ("ppv", "npv"):
+        fields["wins"], fields["losses"] = int((a.hits & ~b.hits).sum()), int((b.hits & ~a.hits).sum())
+    p_value = solution.p_value(null, settings.alternative)
+    return Comparison(
+        **fields, estimates=(a.estimate, b.estimate), p_value=p_value, null=null, noninferiority=noninferiority
+    )
+
+
+def noninferiority_side(metric: Metric, margin: float, alternative: str) -> str:
+    """The direction in which the first model must be shown not to fall short by `margin`."""
+    options.number("noninferiority", margin, 0, metric.range[1] - metric.range[0])
+    good = {"higher": "greater", "lower": "less", None: alternative}[metric.better]
+    if good == "two-sided":
+        raise InputError(
+            f"Non-inferiority needs a good direction, and {metric.name} has none of its own. Give "
+            'alternative="greater" if higher is better, or "less" if lower is.'
+        )
+    if alternative not in ("two-sided", good):
+        raise InputError(f'For {metric.name}, {metric.better} is better, so alternative must be "{good}" or left out.')
+    return good
+
+
+@contextmanager
+def _naming(metric: Metric) -> Iterator[None]:
+    """Turn the reason why a metric is undefined into a sentence that names it."""
+    try:
+        yield
+    except UndefinedMetricError as error:
+        fault = "is undefined" if error.estimate is None else f"is {error.estimate:.4g}, but has no interval"
+        raise UndefinedMetricError(f"{metric.name} {fault}: {error}", error.estimate) from None
+
+
+def _fields(problem: Problem, solution: Solution, sample: Sample, may_be_zero: bool = False) -> dict[str, Any]:
+    statistic, study, settings, metric = problem.statistic, problem.study, problem.settings, problem.metric
+    value, (least, most) = statistic.estimate, statistic.range
+    low, high = max(solution.limits[0], least), min(solution.limits[1], most)
+    if not (high - low > 1e-12 * abs(value) or may_be_zero):
+        advice = 'Use method="auto".' if settings.method != "auto" else "For a score with known limits, give bounds."
+        if settings.method == "auto" and sample.outcome not in ("losses", "custom"):
+            advice = "Check that the predictions vary, and are not a copy of the outcome."
+        raise UndefinedMetricError(f"the rows show no variation in it, so its width would be zero. {advice}", value)
+    margin = {"greater": value - low, "less": high - value}.get(settings.alternative, (high - low) / 2)
+    se_rows = solution.se if problem.se_rows is None else problem.se_rows
+    effect = 1.0 if problem.se_rows is None else (solution.se / se_rows) ** 2 if se_rows > 1e-14 * abs(value) else None
+    rate = statistic if isinstance(statistic, Rate) else None
+    notes = [*study.notes, *statistic.notes, *solution.notes]
+    if metric.name == "auc" and not isinstance(statistic, Combined) and value < 0.5:
+        notes.append("An AUC under 0.5 may mean that the score is reversed: higher must mean the positive class.")
+    resampled = solution.undefined_share is not None
+    return {
+        "metric": metric.name,
+        "estimate": value,
+        "low": least if settings.alternative == "less" else low,
+        "high": most if settings.alternative == "greater" else high,
+        "margin": margin,
+        "se": solution.se,
+        "confidence_level": settings.confidence_level,
+        "alternative": settings.alternative,
+        "method": solution.method,
+        "description": solution.description,
+        "df": None if math.isinf(solution.df) else float(solution.df),
+        "rows": len(study),
+        "events": sample.events,
+        "clusters": problem.design.units.count,
+        "design_effect": effect,
+        "effective_size": (rate.effective_rows if rate else sample.effective_rows()) / effect if effect else None,
+        "se_rows": se_rows,
+        "numerator": rate.successes if rate else None,
+        "denominator": rate.trials if rate else None,
+        "threshold": sample.threshold if metric.needs == "calls" and metric.declared else None,
+        "n_resamples": settings.n_resamples if resampled else None,
+        "seed": settings.seed if resampled else None,
+        "undefined_share": solution.undefined_share,
+        "dropped": study.dropped,
+        "notes": tuple(notes),
+        "skew": solution.skew,
+        "study": study,
+    }

@@ -1,0 +1,87 @@
+"""How high a rare rate could be, given that its cases may gather in clusters that were not sampled.
+
+The clusters' rates follow a beta distribution whose mean and ICC are both unknown. The mean has Jeffreys' prior,
+and its posterior is averaged over the ICC.
+"""
+
+import math
+
+import numpy as np
+from scipy.special import betainc, betaln, expit, gammaln
+
+from testsize.arrays import Floats, effective_count
+
+ICC_PRIOR = (0.3, 0.9)  # a beta distribution: most weight near 0, but any ICC is possible
+ICC_STEP = 0.4  # between nodes, on the logit scale
+# With cases spread over this many clusters, the jackknife sees enough of them, and the model fades out.
+FADE_FROM, FADE_TO = 30, 60
+PROBES = np.array([[-1.0], [0.25], [1.5]])  # in posterior SDs; they lean to the side of the bound
+
+
+def widened(limits: tuple[float, float], rate: float, hits: Floats, trials: Floats, tail: float) -> tuple[float, float]:
+    """`limits`, with the one that faces 1/2 moved out. `hits` and `trials` are counts of rows by cluster."""
+    if rate <= 0.5:
+        return limits[0], _upper(limits[1], rate, hits, trials, tail)
+    return min(limits[0], 1 - _upper(1 - limits[0], 1 - rate, np.maximum(trials - hits, 0), trials, tail)), limits[1]
+
+
+def _upper(start: float, rate: float, cases: Floats, trials: Floats, tail: float) -> float:
+    strength = min((FADE_TO - effective_count(cases)) / (FADE_TO - FADE_FROM), 1.0)
+    if strength <= 0:
+        return start
+    weights, a, b = _posterior(rate, cases[trials > 0], trials[trials > 0])
+    log_norm = betaln(a, b)
+    low, high, bound = start, 1.0, start
+    for _ in range(60):  # Newton's method on the log of the tail, kept inside a bracket
+        beyond = float(weights @ betainc(b, a, 1 - bound))
+        if beyond <= tail and bound == start:
+            return start
+        low, high = (bound, high) if beyond > tail else (low, bound)
+        density = float(weights @ np.exp((a - 1) * math.log(bound) + (b - 1) * math.log1p(-bound) - log_norm))
+        step = math.log(beyond / tail) * beyond / density if beyond > 0 and density > 0 else math.inf
+        if abs(step) < 1e-10 * bound or high - low < 1e-12:
+            break
+        bound = bound + step if low < bound + step < high else (low + high) / 2
+    return start + strength * (bound - start)
+
+
+def _posterior(rate: float, cases: Floats, trials: Floats) -> tuple[Floats, Floats, Floats]:
+    """The posterior of the rate as a mixture of Beta(a, b), one for each ICC: weights, a and b."""
+    icc = expit(np.arange(-math.log(trials.max()) - 3.5, 4.5, ICC_STEP))
+    prior = icc ** ICC_PRIOR[0] * (1 - icc) ** ICC_PRIOR[1]
+    prior[[0, -1]] /= -np.expm1(-ICC_STEP * np.array(ICC_PRIOR))  # the end nodes stand for all that lies beyond
+    concentration = 1 / icc - 1
+    of_cases, of_others, of_trials = (
+        np.unique(counts, return_counts=True) for counts in (cases, trials - cases, trials)
+    )
+
+    # At each ICC, match rate^a (1 - rate)^b to the likelihood at three points, then again around the result.
+    size = 1 / ((1 - icc) / trials.sum() + icc / effective_count(trials))
+    pooled = cases.sum() / trials.sum()
+    a, b = size * pooled, size * (1 - pooled)
+    for _ in range(2):
+        mean = expit(np.log((a + 0.5) / (b + 0.5)) + PROBES * np.sqrt(1 / (a + 0.5) + 1 / (b + 0.5)))
+        likelihood = _rising(mean * concentration, *of_cases) + _rising((1 - mean) * concentration, *of_others)
+        x, y = np.log(mean), np.log1p(-mean)
+        dx, dy, rise = x[1:] - x[0], y[1:] - y[0], likelihood[1:] - likelihood[0]
+        determinant = dx[0] * dy[1] - dx[1] * dy[0]
+        a = np.maximum((rise[0] * dy[1] - rise[1] * dy[0]) / determinant, 0)
+        b = np.maximum((dx[0] * rise[1] - dx[1] * rise[0]) / determinant, 0)
+    evidence = likelihood[1] - a * x[1] - b * y[1] + betaln(a + 0.5, b + 0.5) - _rising(concentration, *of_trials)
+    weights = prior * np.exp(evidence - evidence.max())
+
+    # The model counts small clusters nearly as much as large ones. Where they do worse, scale back to `rate`.
+    if cases.any():
+        sizes, which = np.unique(trials, return_inverse=True)
+        discount = 1 / (1 + (sizes - 1) * icc[:, None])
+        modelled = (discount * np.bincount(which, cases)).sum(axis=1) / (discount * np.bincount(which, trials)).sum(
+            axis=1
+        )
+        a = a * np.minimum(rate / modelled, 1)
+    kept = weights > 1e-7 * weights.sum()
+    return weights[kept] / weights[kept].sum(), a[kept] + 0.5, b[kept] + 0.5
+
+
+def _rising(base: Floats, lengths: Floats, repeats: Floats) -> Floats:
+    """The sum over clusters of the log rising factorial."""
+    return np.asarray((gammaln(base[..., None] + lengths) * repeats).sum(axis=-1) - gammaln(base) * repeats.sum())

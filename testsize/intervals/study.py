@@ -1,0 +1,63 @@
+"""Checked predictions with their groupings: what every interval is computed from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from testsize.arrays import Flags, Ints
+from testsize.intervals.design import Design
+from testsize.metrics.sample import Sample, Units
+
+if TYPE_CHECKING:
+    from testsize.inputs.groups import Groups
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    samples: tuple[Sample, ...]  # one for each model, on the same rows
+    cluster: Groups | None = None  # None when rows are independent
+    crossed: Groups | None = None
+    site: Groups | None = None  # fixed: clusters vary within them
+    subgroups: Mapping[str, Groups] = field(default_factory=dict)
+    dropped: int = 0
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.samples[0])
+
+    @cached_property
+    def clustered(self) -> bool:
+        return self.crossed is not None or (self.cluster is not None and len(self.cluster) < len(self))
+
+    @cached_property
+    def design(self) -> Design:
+        if self.cluster is None or not self.clustered:
+            return self.row_design
+        units = Units(len(self.cluster), self.cluster.codes)
+        if self.crossed is not None:
+            cells, both = np.unique(self.cluster.codes * len(self.crossed) + self.crossed.codes, return_inverse=True)
+            return Design([units, Units(len(self.crossed), self.crossed.codes), Units(len(cells), both)])
+        return Design([units], None if self.site is None else self.cluster.parent_codes(self.site))
+
+    @cached_property
+    def row_design(self) -> Design:
+        """The design if rows were independent."""
+        return Design([Units(len(self))], None if self.site is None or self.clustered else self.site.codes)
+
+    def unit_label(self, unit: int) -> str:
+        """The id of one of `design`'s units."""
+        if self.cluster is None:
+            return f"row {unit + 1}"
+        return self.cluster.label(unit if self.clustered else self.cluster.codes[unit])
+
+    def take(self, rows: Ints | Flags) -> Study:
+        """Some rows. They keep their weights, and so have a prevalence of their own."""
+        groups = {name: getattr(self, name) for name in ("cluster", "crossed", "site")}
+        taken = {name: None if group is None else group.take(rows) for name, group in groups.items()}
+        samples = tuple(replace(sample.take(rows), prevalence=None) for sample in self.samples)
+        return Study(samples, taken["cluster"], taken["crossed"], taken["site"])
