@@ -1,0 +1,183 @@
+"""`testsize split`."""
+
+from __future__ import annotations
+
+import io
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from testsize.cli.common import Command, emit, output_options, table_file
+from testsize.cli.reading import reading_options
+from testsize.errors import InputError
+
+if TYPE_CHECKING:
+    from testsize.tables import TableFile
+
+new_file = click.Path(dir_okay=False, path_type=Path)
+ID_OPTIONS = ("cluster", "together", "site", "id")
+
+
+def column_options(command: Command) -> Command:
+    """The flags that `split` and `audit` share."""
+    several = {
+        "--cluster": "The id that stays on one side, such as a donor. Repeat it for a composite id.",
+        "--together": "A further id that stays on one side. May be repeated.",
+        "--site": "The site, such as a hospital.",
+        "--id": "The column that identifies a row. Repeat it for a composite id.",
+    }
+    options = [click.option(flag, multiple=True, metavar="COL", help=text) for flag, text in several.items()] + [
+        click.option("--y", metavar="COL", help="The outcome."),
+        click.option("--pos-label", metavar="LABEL", help="The outcome's event, unless it is coded 0/1."),
+        click.option("--time", metavar="COL", help="Dates or numbers. The test set comes last in them."),
+        click.option(
+            "--gap", metavar="LENGTH", help="Time left free before the test set: days, or the column's units."
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def open_named(
+    file: str, options: Mapping[str, Any], labels: Iterable[str | None], reading: Mapping[str, Any]
+) -> TableFile:
+    """The file, with each column that the options name read in its role."""
+    from testsize.tables import open_table
+
+    piped = sys.stdin.buffer.read() if file == "-" else None
+    roles = {"columns": list(labels), "ids": [name for option in ID_OPTIONS for name in options.get(option, ())]}
+    numbers, time = list(options.get("coordinates") or ()), options.get("time")
+
+    def read(**more: Any) -> TableFile:
+        return open_table(file if piped is None else io.BytesIO(piped), **roles, **more, **reading)
+
+    if time is None:
+        return read(numbers=numbers)
+    if "date_format" not in reading:
+        try:
+            return read(numbers=[*numbers, time])
+        except InputError:
+            pass  # not years or visit numbers, so dates; a fault elsewhere comes up again
+    return read(numbers=numbers, dates=time)
+
+
+def check_outputs(inputs: Iterable[str | Path | None], outputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work, to write over an input or to write two things to one file."""
+    taken = [Path(path) for path in inputs if path and path != "-"]
+    for path in (path.expanduser() for path in outputs if path):
+        if any(path.resolve() == other.resolve() or _same_file(path, other) for other in taken):
+            raise InputError(f"{str(path)!r} is already an input or an output of this command. Choose another name.")
+        if not path.parent.is_dir():
+            raise InputError(f"Cannot write {str(path)!r}: its folder does not exist. Create it first.")
+        taken.append(path)
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    return one.exists() and other.exists() and one.samefile(other)
+
+
+@click.command()
+@click.argument("file", type=table_file)
+@click.option("-o", "--output", type=new_file, help="Write the table here, with a partition column added.")
+@click.option("--overwrite", is_flag=True, help="Replace an output that holds something else.")
+@click.option("--test", type=float, metavar="SHARE", help="The test set's share of the rows.  [default: 0.2]")
+@click.option("--test-rows", type=int, metavar="N", help="Or its number of rows.")
+@click.option("--test-clusters", type=int, metavar="N", help="Or its number of clusters.")
+@click.option("--test-sites", type=int, metavar="N", help="Or its number of sites, with --claim new_sites.")
+@click.option("--plan", type=click.Path(exists=True, dir_okay=False), help="Or a plan to meet, saved as .json.")
+@click.option("--validation", type=float, metavar="SHARE", help="A validation set's share of the rows.")
+@click.option("--validation-rows", type=int, metavar="N", help="Or its number of rows.")
+@click.option("--validation-clusters", type=int, metavar="N", help="Or its number of clusters.")
+@click.option(
+    "--claim",
+    metavar="NAME",
+    help="new_individuals, new_clusters, new_sites, future or new_region. All but new_sites follow from the columns.",
+)
+@click.option("--stratify", multiple=True, metavar="COL", help="A column to balance. May be repeated.")
+@column_options
+@click.option("--cutoff", metavar="TIME", help="Where the test period starts, in place of a size.")
+@click.option("--validation-cutoff", metavar="TIME", help="Where the validation period starts.")
+@click.option("--spanning", metavar="RULE", help="For a cluster that spans a cutoff: train, test, exclude or both.")
+@click.option("--coordinates", nargs=2, metavar="X Y", help="The columns that place a row, to hold out a region.")
+@click.option("--block-size", type=float, metavar="DISTANCE", help="The side of a square block.")
+@click.option("--buffer", type=float, metavar="DISTANCE", help="Exclude development rows this near a held-out row.")
+@click.option("--degrees", is_flag=True, help="The coordinates are longitude and latitude, and distances are in km.")
+@click.option("--folds", type=int, metavar="N", help="Also divide the development rows into folds.")
+@click.option("--manifest", type=new_file, help="Lock the test set in this .json file. Needs --id.")
+@click.option("--metrics", "--metric", multiple=True, metavar="NAME", help="A metric to prespecify. May be repeated.")
+@click.option("--threshold", type=float, metavar="VALUE", help="The threshold to prespecify.")
+@click.option("--rng", type=int, metavar="SEED", help="The seed. By default a fresh one is drawn and shown.")
+@reading_options
+@output_options
+def split(
+    file: str,
+    output: Path | None,
+    overwrite: bool,
+    plan: str | None,
+    manifest: Path | None,
+    reading: dict[str, Any],
+    as_json: bool,
+    save: Sequence[Path],
+    **options: Any,
+) -> None:
+    """Divide a table into training and test rows, by the right unit.
+
+    \b
+    testsize split cohort.csv --cluster donor --y outcome --test 0.2 -o parts.csv
+    testsize split cohort.csv --site hospital --claim new_sites --test-sites 2 -o parts.csv
+    testsize split cohort.csv --cluster donor --time date --cutoff 2024-01-01 -o parts.csv
+    """
+    from testsize import splitting
+    from testsize.display.export import form_of
+    from testsize.files import write_atomic
+    from testsize.tables import check_output
+
+    check_outputs([file, plan], [output, manifest, *save])
+    for path in save:
+        form_of(path)
+    if output:
+        check_output(output)
+    if manifest and not options["id"]:
+        raise InputError("--manifest lists the test rows, so it needs --id: the column that identifies a row.")
+    if plan:
+        if options["test"] is not None:
+            raise InputError("Give only one of --test and --plan.")
+        options["test"] = _read_plan(plan)
+    options["metrics"] = [name.strip() for names in options["metrics"] for name in names.split(",")]
+    table = open_named(file, options, [options["y"], *options["stratify"]], reading)
+    parts = splitting.split(table.frame, **options)
+
+    # Everything that can be refused is refused before the first file is written.
+    content = table.to_bytes(output.name, dict(parts.to_frame().items())) if output else b""
+    if manifest and parts.manifest:
+        parts.manifest.check_free(manifest)
+    if output:
+        target = output.expanduser()
+        if not overwrite and target.is_file() and target.read_bytes() not in (b"", content):
+            raise InputError(
+                f"{str(output)!r} already exists, and may hold a split that is in use. Choose another name, or give "
+                "--overwrite."
+            )
+        write_atomic(output, content)
+    if manifest and parts.manifest:
+        parts.manifest.save(manifest)
+    emit(parts, as_json, save)
+    written = [f"Wrote {click.format_filename(path)}." for path in (output, manifest) if path]
+    unsaved = [] if output else ["The table was not written: give --output FILE."]
+    if not as_json:
+        click.echo(" ".join(written + unsaved), err=True)
+
+
+def _read_plan(path: str) -> dict[str, Any]:
+    try:
+        plan = json.loads(Path(path).read_bytes())
+    except ValueError:
+        plan = None
+    if not (isinstance(plan, dict) and "metric" in plan and "rows" in plan):
+        raise InputError(f"{path!r} is not a saved plan. Write one with: testsize plan ... --save plan.json")
+    return plan

@@ -1,0 +1,124 @@
+"""What a split and an audit have to say."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from testsize.display.document import Block, Document, Heading, Notes, Paragraph, Table
+from testsize.splitting import Audit, Part, Shift, Split
+from testsize.wording import counted, listed
+
+if TYPE_CHECKING:
+    from testsize.splitting.tally import Levels
+
+MOST_LEVELS = 12
+MOST_SHIFTS = 15
+
+
+def describe(result: Split | Audit) -> Document:
+    return _split(result) if isinstance(result, Split) else _audit(result)
+
+
+def _split(split: Split) -> Document:
+    test = split.parts["test"]
+    counts = {"cluster": test.clusters, "site": test.sites, "event": test.events}
+    holds = listed(counted(count, noun) for noun, count in counts.items() if count is not None)
+    lead = f"Test set: {counted(test.rows, 'row')} ({test.share:.1%})" + (f", with {holds}." if holds else ".")
+    blocks: list[Block] = [Paragraph(lead, lead=True), Paragraph(split.statement)]
+    blocks += [_parts("Partition", split.parts, split.event), *_levels(split.levels, split.parts)]
+    if split.folds:
+        folds = {str(number): fold for number, fold in enumerate(split.folds, start=1)}
+        blocks.append(_parts("Fold", folds, split.event, "What each fold holds out"))
+    notes = list(split.notes)
+    if split.rng is not None:
+        notes.append(f"The seed is {split.rng}. Give it as rng to repeat this split.")
+    return Document("Split", blocks + _remarks(split.warnings, notes))
+
+
+def _audit(audit: Audit) -> Document:
+    lead = "No leak found." if audit.ok else f"This split leaks, in {counted(len(audit.leaks), 'way')}."
+    blocks: list[Block] = [Paragraph(lead, lead=True), *_remarks([leak.message for leak in audit.leaks], [])]
+    blocks += [Paragraph(f"Checked for {listed(audit.checked, most=20)}.")]
+    blocks += [_parts("Partition", audit.parts, audit.event), *_levels(audit.levels, audit.parts)]
+    if audit.development:
+        blocks += [Heading("Test set against development"), _shifts(audit.development, "development")]
+    if audit.deployment:
+        blocks += [Heading("Test set against deployment"), _shifts(audit.deployment, "deployment")]
+    notes = list(audit.notes)
+    if audit.development:
+        notes.append(
+            "Differences are information, not leaks. SMD is the difference in standard deviations. Outside counts "
+            "values beyond the training range, or at levels that training lacks."
+        )
+    return Document("Audit", blocks + _remarks(audit.warnings, notes))
+
+
+def _remarks(warnings: Sequence[str], notes: Sequence[str]) -> list[Block]:
+    return [Notes(items, warning=warning) for items, warning in ((warnings, True), (notes, False)) if items]
+
+
+def _parts(title: str, parts: Mapping[str, Part], event: str | None, caption: str = "") -> Table:
+    headings = {"rows": "Rows", "share": "Share", "clusters": "Clusters", "sites": "Sites"}
+    headings |= {"events": f"Events ({event})", "first": "From", "last": "To"}
+    example = next(iter(parts.values()))
+    shown = [name for name in headings if getattr(example, name) is not None]
+    rows = [[label, *(_cell(getattr(part, name)) for name in shown)] for label, part in parts.items()]
+    return Table([title, *(headings[name] for name in shown)], rows, caption)
+
+
+def _cell(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:,}" if isinstance(value, int) else f"{value:.1%}"
+
+
+def _levels(levels: Levels, parts: Mapping[str, Part]) -> list[Block]:
+    rows = []
+    for column, counts in levels.items():
+        for level, found in list(counts.items())[:MOST_LEVELS]:
+            cells = (f"{found[name]:,} ({found[name] / part.rows:.1%})" for name, part in parts.items())
+            rows.append([column, level, *cells])
+        if len(counts) > MOST_LEVELS:
+            rows.append([column, f"and {len(counts) - MOST_LEVELS:,} more", *[""] * len(parts)])
+    return [Table(["Column", "Level", *parts], rows, "Rows at each level", text_columns=2)] if rows else []
+
+
+def _shifts(shifts: Sequence[Shift], other: str) -> Table:
+    """The outcome or first column, and then the others from the most different down."""
+    first, *rest = shifts
+    shown = [first, *sorted(rest, key=_notability, reverse=True)][:MOST_SHIFTS]
+    deployed = other == "deployment"
+    rows = [
+        [
+            shift.column if shift.level is None else f"{shift.column} = {shift.level}",
+            *(_average(value, shift) for value in (shift.test, shift.other)),
+            "" if math.isnan(shift.difference) else f"{shift.difference:+z.2f}",
+            f"{_share(shift.missing_test)} / {_share(shift.missing_other)}",
+            f"{shift.outside_test:,}" + (f" / {shift.outside_other:,}" if deployed else ""),
+        ]
+        for shift in shown
+    ]
+    caption = f"Means or shares. Pairs are test / {other}."
+    if len(shifts) > len(shown):
+        caption += f" These {len(shown)} of {len(shifts):,} columns differ most; the JSON has all."
+    return Table(["Column", "Test", other.capitalize(), "SMD", "Missing", "Outside"], rows, caption)
+
+
+def _notability(shift: Shift) -> float:
+    return (
+        math.inf
+        if math.isnan(shift.difference)
+        else abs(shift.difference) + abs(shift.missing_test - shift.missing_other)
+    )
+
+
+def _average(value: float, shift: Shift) -> str:
+    if math.isnan(value):
+        return "none"
+    return (
+        f"{value:.1%}" if shift.level is not None else f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+    )
+
+
+def _share(share: float) -> str:
+    return "0" if share == 0 else "<0.1%" if share < 0.001 else f"{share:.1%}"

@@ -1,0 +1,250 @@
+"""`split`: one label a row, from a design that fits the intended claim."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from testsize.arrays import Flags
+from testsize.errors import InputError
+from testsize.inputs.columns import as_table, names_in
+from testsize.inputs.options import number, seed, whole_number
+from testsize.metrics import canonical_name
+from testsize.results import UNLISTED, Result, plain
+from testsize.splitting.balance import Cut
+from testsize.splitting.design import Design, Rule
+from testsize.splitting.folds import Folds
+from testsize.splitting.manifest import Manifest, check_row_ids, make_manifest
+from testsize.splitting.periods import Periods
+from testsize.splitting.remarks import notes_on, warnings_on, why_inexact
+from testsize.splitting.sizes import Size, check_room, in_words, judge, read_size
+from testsize.splitting.tally import Levels, Part, absent_levels, tally_levels, tally_parts
+from testsize.splitting.units import Names, Together
+from testsize.wording import listed
+
+DEFAULT_TEST = 0.2
+MOST_FOLDS = 100
+LABELS = ("train", "validation", "test", "excluded")
+
+
+@dataclass(frozen=True, eq=False)
+class Split(Result):
+    """A table's rows, divided.
+
+    `partition` holds one label a row, with the table's index: "train", "validation", "test" or, for rows given up
+    to a gap, a buffer or a cluster that spans a cutoff, "excluded". `parts` counts each partition, `levels` each
+    stratum, and `folds` what each fold holds out. `rule` and `rng` are what it takes to repeat the split.
+    """
+
+    claim: str
+    statement: str
+    rule: dict[str, Any]
+    rng: int | None  # None when nothing was drawn at random
+    parts: dict[str, Part]
+    event: str | None  # what `Part.events` counts, such as "y = 1"
+    levels: Levels
+    folds: list[Part]
+    plan: dict[str, Any] | None = field(repr=False)
+    metrics: list[str]
+    threshold: float | None
+    notes: list[str]
+    warnings: list[str]
+    partition: pd.Series = field(metadata=UNLISTED, repr=False)
+    cv: Folds | None = field(metadata=UNLISTED, repr=False)
+    _locked: pd.DataFrame | None = field(metadata=UNLISTED, repr=False)
+
+    @property
+    def development(self) -> Flags:
+        """Which rows may be used to build the model: those for training and validation."""
+        return self.partition.isin(["train", "validation"]).to_numpy()
+
+    @property
+    def test(self) -> Flags:
+        """Which rows are for the test."""
+        return self.partition.eq("test").to_numpy()
+
+    @cached_property
+    def manifest(self) -> Manifest | None:
+        """The lock on the test set, or None when no `id` was named. It has `to_json` and `save`."""
+        return None if self._locked is None else make_manifest(self, self._locked)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The columns to put beside the table: the partition and, if there are folds, those too."""
+        return pd.DataFrame({"partition": self.partition, **(self.cv.columns(self.partition) if self.cv else {})})
+
+
+def split(
+    table: Any,
+    *,
+    test: float | Result | Mapping[str, Any] | None = None,
+    test_rows: int | None = None,
+    test_clusters: int | None = None,
+    test_sites: int | None = None,
+    validation: float | None = None,
+    validation_rows: int | None = None,
+    validation_clusters: int | None = None,
+    claim: str | None = None,
+    cluster: Names = None,
+    together: Together = None,
+    site: Names = None,
+    y: str | None = None,
+    pos_label: Any = None,
+    stratify: Names = None,
+    time: str | None = None,
+    cutoff: Any = None,
+    validation_cutoff: Any = None,
+    gap: Any = None,
+    spanning: str | None = None,
+    coordinates: Sequence[str] | None = None,
+    block_size: float | None = None,
+    buffer: float | None = None,
+    degrees: bool = False,
+    folds: int | None = None,
+    id: Names = None,
+    metrics: Names = None,
+    threshold: float | None = None,
+    manifest: str | PathLike[str] | None = None,
+    rng: Any = None,
+) -> Split:
+    """Divide a table into training, optional validation, and test rows, keeping clusters whole.
+
+    Parameters
+    ----------
+    test, test_rows, test_clusters, test_sites
+        The test set's size, in one way: a share of the rows (0.2 by default), a plan to be met, or a count.
+    validation, validation_rows, validation_clusters
+        The size of a validation set, if one is wanted. A share is of all the rows.
+    claim
+        "new_individuals", "new_clusters", "new_sites", "future" or "new_region". By default the named columns
+        decide. Only "new_sites" has to be stated, since `site` alone means the same sites.
+    cluster, together, site
+        `cluster` is the id that stays whole, and several columns make one composite id. `together` keeps each of
+        several ids whole. Each `site` gives its share of the test set or, for "new_sites", stays whole.
+    y, pos_label, stratify
+        The outcome, its event, and further columns to balance.
+    time, cutoff, validation_cutoff, gap, spanning
+        Hold out the rows from `cutoff` on, or from the cutoff that fits the size. Rows within `gap` before it are
+        excluded. A cluster that spans it follows `spanning`: "train" (the default), "test", "exclude" or "both".
+    coordinates, block_size, buffer, degrees
+        Hold out square blocks, and exclude development rows within `buffer` of a held-out row. With `degrees`,
+        the coordinates are longitude and latitude, and the sizes are in km.
+    folds
+        The number of folds of the development rows. `Split.cv` hands them to scikit-learn.
+    id, metrics, threshold, manifest
+        The column that identifies a row, the analysis to prespecify, and the file to write the lock to.
+    rng
+        A seed. The same seed gives the same split in any row order. By default a fresh one is drawn and recorded.
+
+    Examples
+    --------
+    >>> families = {"family": [number for number in range(80) for _ in range(3)]}
+    >>> held = split(families, cluster="family", test=0.2, rng=0).parts["test"]
+    >>> held.clusters, held.rows
+    (16, 48)
+    """
+    options = dict(locals())
+    table, rng = as_table(table), seed(rng)
+    if len(table) < 2:
+        raise InputError(f"The table has {in_words({'rows': len(table)})}, and a split needs at least 2.")
+    rule = Rule(**{each.name: options[each.name] for each in fields(Rule)})
+    metrics = list(dict.fromkeys(canonical_name(name) for name in names_in(metrics)))
+    threshold = None if threshold is None else number("threshold", threshold)
+    folds = None if folds is None else whole_number("folds", folds, 2, MOST_FOLDS)
+    if rule.given("id"):
+        check_row_ids(table, names_in(id))
+    elif manifest is not None or metrics or threshold is not None:
+        raise InputError(
+            "A manifest, with its metrics and threshold, lists the test rows, so it needs id: the column that "
+            "identifies a row. If there is none, add one that numbers the rows."
+        )
+
+    design = Design(table, rule, rng)
+    everything = np.ones(len(table), dtype=bool)
+    totals = design.counter(everything)
+    counts = {"rows": test_rows, "clusters": test_clusters, "sites": test_sites}
+    if test_sites is not None and design.claim != "new_sites":
+        raise InputError('test_sites holds out whole sites, so it needs site and claim="new_sites".')
+    if test is None and cutoff is None and all(count is None for count in counts.values()):
+        options["test"] = test = DEFAULT_TEST
+    size = read_size("test", test, counts, totals)
+    held, warnings = _hold_out(design, "test", everything, size, cutoff)
+    cuts = {"test": held}
+    counts = {"rows": validation_rows, "clusters": validation_clusters}
+    if (second := read_size("validation", validation, counts, totals)) or validation_cutoff is not None:
+        cuts["validation"], more = _hold_out(design, "validation", held.rest, second, validation_cutoff)
+        warnings += more
+
+    codes = np.where(cuts.get("validation", held).rest, LABELS.index("train"), LABELS.index("excluded"))
+    for name, cut in cuts.items():
+        codes[cut.held] = LABELS.index(name)
+    parts = {name: rows for code, name in enumerate(LABELS) if (rows := codes == code).any()}
+    development = codes <= LABELS.index("validation")
+    cv = Folds(design.method.folds(development, folds), development, table.index) if folds else None
+    plan = size.plan if size else None
+    fold_rows = {str(place): cut.held for place, cut in enumerate(cv.cuts if cv else [], start=1)}
+    # Without y, the outcome is most likely among the strata, so the fingerprint covers those.
+    locked = [*names_in(id), *names_in(cluster), *names_in(stratify if y is None else y)]
+    result = Split(
+        claim=design.claim,
+        statement=design.statement(held.cutoff),
+        rule=_recorded(options, rule, planned=plan is not None),
+        rng=None if design.time else rng,
+        parts=tally_parts(parts, design.counter, design.time),
+        event=design.events.definition if design.events else None,
+        levels=tally_levels(parts, design.strata),
+        folds=list(tally_parts(fold_rows, design.counter, design.time).values()),
+        plan=plan,
+        metrics=metrics or ([canonical_name(plan["metric"])] if plan else []),
+        threshold=threshold,
+        notes=notes_on(design, parts, size),
+        warnings=warnings + warnings_on(design, parts, size, held) + _fold_warnings(design, fold_rows, development),
+        partition=pd.Series(pd.array(LABELS, dtype="str").take(codes), index=table.index, name="partition"),
+        cv=cv,
+        _locked=table[list(dict.fromkeys(locked))] if rule.given("id") else None,
+    )
+    if manifest is not None and result.manifest:
+        result.manifest.save(manifest)
+    return result
+
+
+def _hold_out(design: Design, part: str, active: Flags, size: Size | None, cutoff: Any) -> tuple[Cut, list[str]]:
+    """One partition taken from the active rows, and any warning about its size."""
+    option = "cutoff" if part == "test" else f"{part}_cutoff"
+    if size and cutoff is not None and not size.at_least:
+        raise InputError(f"{option} and {size.asked} each fix the {part} set. Give one of them.")
+    if size:
+        check_room(size, design.counter(active), part, whole_sites=design.claim == "new_sites")
+    if cutoff is not None and isinstance(design.method, Periods):
+        cut = design.method.cut_at(active, design.method.time.point(cutoff, option))
+    else:
+        assert size is not None
+        cut = design.method.hold_out(active, size, explain=part == "test")
+    if not size:
+        return cut, []
+    warning = judge(size, design.counter(cut.held), len(active), part, lambda: why_inexact(design))
+    return cut, [warning] if warning else []
+
+
+def _recorded(options: Mapping[str, Any], rule: Rule, *, planned: bool) -> dict[str, Any]:
+    """The options that were given, as keywords that repeat the split."""
+    names = [name for name in options if name.startswith(("test", "validation")) or name == "folds"]
+    names += [each.name for each in fields(Rule) if rule.given(each.name)]
+    recorded = {name: plain(options[name]) for name in names if options[name] is not None}
+    return recorded | {"test": "plan"} if planned else recorded
+
+
+def _fold_warnings(design: Design, folds: Mapping[str, Flags], development: Flags) -> list[str]:
+    classes = [each for each in design.strata[:1] if not each.banded]
+    lacking = [name for name, rows in folds.items() if absent_levels(classes, rows, development)]
+    if not lacking:
+        return []
+    return [
+        f"Some class of {classes[0].name!r} is missing from fold{'s' * (len(lacking) > 1)} {listed(lacking)}, where "
+        "scores such as AUC may be undefined. Use fewer folds."
+    ]

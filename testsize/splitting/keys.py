@@ -1,0 +1,97 @@
+"""Groups numbered by their ids alone, so that the order of the rows cannot change a split."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from testsize.arrays import Ints
+from testsize.errors import InputError
+from testsize.inputs.columns import column_of, missing_in
+from testsize.inputs.groups import Groups, as_groups
+from testsize.wording import counted, quoted
+
+MISSING = "(missing)"
+
+
+def ranked(column: pd.Series) -> Groups:
+    """A column's values as groups in sorted order. Missing values form a last group."""
+    if column.dtype == object:
+        column = column.infer_objects()
+    if column.dtype == object:
+        column = column.astype("str")  # 7 and "7" are one id, and lists become comparable
+    codes, labels = pd.factorize(column)
+    if isinstance(labels, pd.CategoricalIndex):
+        labels = pd.Index(labels.to_numpy())
+    order = _sorting(labels)
+    order = order[~missing_in(labels.array)[order]]
+    ranks = np.full(len(labels) + 1, len(order))  # the extra entry serves pandas' code for missing, -1
+    ranks[order] = np.arange(len(order))
+    codes, labels = ranks[codes], labels[order]
+    if (codes == len(order)).any():
+        labels = labels.astype(object).append(pd.Index([MISSING], dtype=object))
+    return Groups(codes, labels)
+
+
+def _sorting(labels: pd.Index) -> Ints:
+    if labels.dtype.kind != "O":
+        return np.asarray(labels.argsort())
+    # Shorter text first, so that ids sort alike whether a file's reader took them for numbers or for text.
+    text = labels.astype("str")
+    order = np.asarray(text.argsort())
+    return order[np.argsort(text.str.len().to_numpy()[order], kind="stable")]
+
+
+def complete(table: pd.DataFrame, name: Any, argument: str) -> pd.Series:
+    """A column that must have a value in every row."""
+    column = column_of(table, name, argument)
+    if gaps := int(missing_in(column.array).sum()):
+        raise InputError(
+            f"{argument} column {name!r} has {counted(gaps, 'missing value')}. Fill them in, or remove those rows."
+        )
+    return column
+
+
+def id_groups(table: pd.DataFrame, names: Sequence[str], argument: str) -> Groups:
+    """The groups of an id in sorted order. Several columns make one composite id."""
+    parts = [ranked(complete(table, name, argument)) for name in names]
+    for name, part in zip(names, parts, strict=True):
+        _check_spacing(part.labels, name)
+    if len(parts) == 1:
+        return parts[0]
+    joint = as_groups([part.codes for part in parts])
+    members = [joint.parent_codes(part) for part in parts]
+    order = np.lexsort(members[::-1])
+    labels = [part.labels[member[order]] for part, member in zip(parts, members, strict=True)]
+    return Groups(np.argsort(order)[joint.codes], pd.MultiIndex.from_arrays(labels))
+
+
+def _check_spacing(labels: pd.Index, name: str) -> None:
+    if not isinstance(labels.dtype, pd.StringDtype) or (trimmed := labels.str.strip()).equals(labels):
+        return
+    if trimmed.has_duplicates:
+        twins = labels[trimmed == trimmed[trimmed.duplicated()][0]]
+        raise InputError(
+            f"{name!r} has ids that differ only in spaces, such as {quoted(twins)}. If they are one, it could end up "
+            "on both sides: strip the spaces, or give them different ids."
+        )
+
+
+def content_codes(columns: Iterable[pd.Series], rows: int) -> Ints:
+    """A number for each row that sorts rows by their cells. Equal rows share a number."""
+    codes = np.zeros(rows, dtype=np.int64)
+    for column in columns:
+        part = ranked(column)
+        codes = np.unique(codes * len(part) + part.codes, return_inverse=True)[1] if codes.any() else part.codes
+        if codes.max() == rows - 1:
+            break  # every row is told apart, so a wide table costs no more than a narrow one
+    return codes
+
+
+def row_ranks(table: pd.DataFrame) -> Ints:
+    """A number for each row, from its cells. Among equal rows the index decides, and then the position."""
+    codes = content_codes((column for _, column in table.items()), len(table))
+    if codes.max() == len(table) - 1:
+        return codes
+    return np.argsort(np.lexsort([ranked(pd.Series(table.index.to_flat_index())).codes, codes]))

@@ -1,0 +1,126 @@
+"""What a reader should know about a finished split."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from testsize.arrays import Flags
+from testsize.splitting.balance import FEW_LEVELS, Cut
+from testsize.splitting.design import Design
+from testsize.splitting.keys import MISSING
+from testsize.splitting.sizes import Size, in_words
+from testsize.splitting.tally import absence_warnings, absent_levels
+from testsize.wording import counted, listed, percent
+
+
+def why_inexact(design: Design) -> str:
+    """Why a partition may not have the size asked for."""
+    if design.time:
+        return f"a cutoff can only fall between two values of {design.time.name!r}."
+    classes = "every class must be on both sides"
+    if not design.whole:
+        return f"{classes}."
+    sizes = np.bincount(design.units)
+    spread = counted(sizes.max(), "row") if np.ptp(sizes) == 0 else f"{sizes.min():,} to {sizes.max():,} rows"
+    reason = f"the {len(sizes):,} units that stay whole have {spread} each" + f", and {classes}" * bool(design.strata)
+    return f"{reason}. {design.links}".strip()
+
+
+def notes_on(design: Design, parts: Mapping[str, Flags], size: Size | None) -> list[str]:
+    notes = list(design.notes)
+    if size and size.plan:
+        reached = design.counter(parts["test"])
+        notes.append(
+            f"The plan needs {in_words(size.counts)}. "
+            f"The test set has {in_words({kind: reached[kind] for kind in size.counts})}."
+        )
+    if "excluded" in parts:
+        causes = ["they lie in the buffer"]
+        if design.time:
+            causes = ["they fall in the gap"] * bool(design.gap)
+            causes += ["their cluster spans a cutoff"] * (bool(design.whole) and design.spanning != "both")
+        notes.append(f"{counted(parts['excluded'].sum(), 'row')} had to be excluded: {listed(causes, last='or')}.")
+    if design.time:
+        return notes
+    for each in design.strata:
+        if each.banded:
+            notes.append(f"{each.name!r} is a measurement, so it was balanced in bands with equal numbers of rows.")
+        if each.levels.label(-1) == MISSING:
+            gaps = counted(np.bincount(each.levels.codes)[-1], "missing value")
+            notes.append(f"{each.name!r} has {gaps}, balanced as a level of their own.")
+    return notes
+
+
+def warnings_on(design: Design, parts: Mapping[str, Flags], size: Size | None, test: Cut) -> list[str]:
+    used = ~parts["excluded"] if "excluded" in parts else np.ones(len(test.held), dtype=bool)
+    warnings = _forced(design, test) + _sites(design, parts)
+    classes = [each for each in design.strata if not each.banded]
+    for name in ("test", "validation", "train"):
+        if name in parts:
+            absent = absent_levels(classes, parts[name], used)
+            warnings += absence_warnings(absent, "training" if name == "train" else name)
+    clusters = design.counter.clusters
+    if clusters and clusters.count(test.held) == 1:
+        warnings.append("The test set is a single cluster, which cannot show how performance varies between clusters.")
+    elif clusters and design.events and clusters.count(test.held & design.events.rows) == 1:
+        warnings.append("All test events are in one cluster. An interval for AUC or sensitivity needs at least two.")
+    if size and size.plan and "clusters" not in size.counts and clusters and clusters.count(used) < used.sum():
+        warnings.append(
+            "The plan takes rows to be independent, but they come in clusters, so the margin will probably be wider "
+            "than planned. Plan again with cluster_size and icc, or with a pilot."
+        )
+    if not design.time:
+        return warnings + _imbalance(design, test)
+    if design.rule.given("stratify"):
+        warnings.append("Time alone decides a future split, so the columns in stratify are counted but not balanced.")
+    if design.whole and design.spanning == "both":
+        both = np.intersect1d(design.units[test.held], design.units[test.rest])
+        if len(both):
+            warnings.append(
+                f"The test set shares {counted(len(both), 'cluster')} with development, so it supports no claim "
+                "about new clusters."
+            )
+    return warnings
+
+
+def _forced(design: Design, test: Cut) -> list[str]:
+    warnings = []
+    for held, side in ((False, "out of"), (True, "in")):
+        if names := [design.unit_name(row) for row in test.stuck if test.held[row] == held]:
+            warnings.append(
+                f"The requested size{' and balance keep' if design.strata else ' keeps'} {listed(names, most=4)} "
+                f"{side} the test set: no equally good split does otherwise. That part of the draw was not random, "
+                f"so the test set {'over' if held else 'under'}-represents such large units. {design.links}".strip()
+            )
+    return warnings
+
+
+def _sites(design: Design, parts: Mapping[str, Flags]) -> list[str]:
+    if not design.sites:
+        return []
+    tested, trained = design.sites.present(parts["test"]), design.sites.present(parts["train"])
+    if design.claim == "new_sites" and tested.sum() == 1:
+        return ["The test set has one site, which cannot show how performance varies from one new site to the next."]
+    lacking = {"test": np.flatnonzero(~tested), "training": np.flatnonzero(~trained)} if design.shares_sites else {}
+    return [
+        f"The claim is about the same sites, but the {side} set has no rows from {design.sites.name} "
+        f"{design.sites.named(codes)}, where there are too few units to share out."
+        for side, codes in lacking.items()
+        if len(codes)
+    ]
+
+
+def _imbalance(design: Design, test: Cut) -> list[str]:
+    """The worst miss of each stratum, when its share is off by over a quarter and over a row."""
+    share, warnings = test.held.mean(), []
+    for each in design.strata:
+        totals, held = np.bincount(each.levels.codes), each.counts(test.held)
+        miss = np.where((held > 0) & (np.abs(held - share * totals) > 1), np.abs(held / totals - share), 0)
+        if len(totals) <= FEW_LEVELS and miss.max() > share / 4:
+            worst = int(miss.argmax())
+            warnings.append(
+                f"Whole units could not balance {each.name!r}: the test set has {percent(round(share, 3))} of all "
+                f"rows but {percent(round(held[worst] / totals[worst], 3))} of those where it is "
+                f"{each.levels.label(worst)!r}."
+            )
+    return warnings

@@ -1,0 +1,131 @@
+"""How large a partition should be: a share, a count, or what a plan needs."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from testsize.arrays import Flags
+from testsize.errors import InputError
+from testsize.inputs.options import number, whole_number
+from testsize.results import Result
+from testsize.splitting.strata import Events
+from testsize.splitting.units import Grouping
+from testsize.wording import counted, listed, percent
+
+KINDS = ("rows", "clusters", "events", "sites")
+
+
+@dataclass(frozen=True)
+class Size:
+    """The counts wanted of each kind. A plan's are the least that will do; others are to be met closely."""
+
+    asked: str  # as the user wrote it
+    counts: dict[str, int]
+    at_least: bool = False
+    plan: dict[str, Any] | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Counter:
+    """Counts any set of rows in each kind that the table has."""
+
+    clusters: Grouping | None
+    sites: Grouping | None
+    events: Events | None
+
+    def __call__(self, rows: Flags) -> dict[str, int]:
+        counts = {"rows": int(np.count_nonzero(rows))}
+        if self.clusters:
+            counts["clusters"] = self.clusters.count(rows)
+        if self.events:
+            counts["events"] = int(np.count_nonzero(self.events.rows & rows))
+        if self.sites:
+            counts["sites"] = self.sites.count(rows)
+        return counts
+
+
+def in_words(counts: Mapping[str, int]) -> str:
+    """
+    >>> in_words({"rows": 1200, "sites": 1})
+    '1,200 rows and 1 site'
+    """
+    return listed(counted(count, kind[:-1]) for kind, count in counts.items())
+
+
+def read_size(part: str, share: Any, counts: Mapping[str, Any], totals: Mapping[str, int]) -> Size | None:
+    """The size of the partition `part`, from whichever one of its options was given."""
+    given = {f"{part}_{kind}": kind for kind, count in counts.items() if count is not None}
+    if len(given) + (share is not None) > 1:
+        raise InputError(f"Give only one of {listed([part] * (share is not None) + list(given))}.")
+    for option, kind in given.items():
+        if kind not in totals:
+            raise InputError(f"{option} needs {kind[:-1]}, the column that identifies them.")
+        count = whole_number(option, counts[kind])
+        return Size(f"{option}={count}", {kind: count})
+    if share is None:
+        return None
+    if part == "test" and isinstance(share, Result | Mapping):
+        return _planned(share.to_dict() if isinstance(share, Result) else dict(share), totals)
+    if isinstance(share, Real) and float(share) >= 1:
+        raise InputError(
+            f"{part} is a share of the rows, such as 0.2 for 20%, not {share!r}. For a count, use {part}_rows or "
+            f"{part}_clusters."
+        )
+    share = number(part, share, 0, 1)
+    return Size(f"{part}={share:g}", {"rows": max(1, math.floor(share * totals["rows"] + 0.5))})
+
+
+def _planned(plan: dict[str, Any], totals: Mapping[str, int]) -> Size:
+    if plan.get("rows") is None or "metric" not in plan:
+        raise InputError("test must be a share of the rows or a plan from testsize.plan, which has a metric and rows.")
+    needs = {
+        kind: math.ceil(number(f"The plan's {kind}", plan[kind], 0, closed=True) - 1e-9)
+        for kind in KINDS
+        if plan.get(kind) is not None
+    }
+    ways = {
+        "clusters": "Name their column with cluster.",
+        "events": "Name the outcome with y, and give pos_label unless it is coded 0/1.",
+        "sites": "Name their column with site.",
+    }
+    for kind, count in needs.items():
+        if kind not in totals:
+            raise InputError(f"The plan needs {in_words({kind: count})}, which cannot be counted yet. {ways[kind]}")
+    return Size("the plan", needs, at_least=True, plan=plan)
+
+
+def check_room(size: Size, available: Mapping[str, int], part: str, *, whole_sites: bool) -> None:
+    """Refuse a size that leaves nothing to train on."""
+    most = {kind: available[kind] - (kind != "sites" or whole_sites) for kind in size.counts}
+    if any(count > most[kind] for kind, count in size.counts.items()):
+        there = in_words({kind: available[kind] for kind in size.counts})
+        way = "Collect more data, or plan for a wider margin." if size.at_least else "Ask for less."
+        raise InputError(
+            f"The {part} set needs {in_words(size.counts)} for {size.asked}, but there are only {there} to draw on, "
+            f"and training needs some. It can have at most {in_words({k: max(0, n) for k, n in most.items()})}. {way}"
+        )
+
+
+def judge(size: Size, reached: Mapping[str, int], rows: int, part: str, reason: Callable[[], str]) -> str | None:
+    """A warning when the size reached is off by over a twentieth, and an error when off by over a factor of 2."""
+    if size.at_least:
+        if any(reached[kind] < count for kind, count in size.counts.items()):
+            found_here = in_words({kind: reached[kind] for kind in size.counts})
+            raise InputError(
+                f"The plan needs {in_words(size.counts)}, but this {part} set has only {found_here}. "
+                "Hold out more, collect more data, or plan for a wider margin."
+            )
+        return None
+    ((kind, wanted),) = size.counts.items()
+    found = reached[kind]
+    if abs(found - wanted) <= (max(1, wanted / 20) if kind == "rows" else 0):
+        return None
+    nearest = in_words({kind: found}) + (f" ({percent(round(found / rows, 3))})" if kind == "rows" else "")
+    facts = f"{size.asked} asks for {in_words(size.counts)}, but the nearest {part} set found has {nearest}"
+    if not wanted / 2 <= found <= wanted * 2:
+        raise InputError(f"{facts}: {reason()} To accept that, give {part}_{kind}={found}.")
+    return f"{facts}: {reason()}"

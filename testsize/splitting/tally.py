@@ -1,0 +1,63 @@
+"""What each partition holds, and what the test set lacks. `split` and `audit` both report it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from testsize.arrays import Flags
+from testsize.splitting.sizes import Counter
+from testsize.splitting.strata import Stratum
+from testsize.splitting.times import Timeline
+from testsize.wording import quoted
+
+Levels = dict[str, dict[str, dict[str, int]]]  # rows by column, level and partition
+
+
+@dataclass(frozen=True)
+class Part:
+    """One partition. A count or time is None when the column it needs was not named."""
+
+    rows: int
+    share: float
+    clusters: int | None = None
+    events: int | None = None
+    sites: int | None = None
+    first: str | None = None
+    last: str | None = None
+
+
+def tally_parts(parts: Mapping[str, Flags], counter: Counter, time: Timeline | None) -> dict[str, Part]:
+    found = {}
+    for name, rows in parts.items():
+        counts = counter(rows)
+        first, last = (time.show(end(time.values[rows])) if time else None for end in (np.min, np.max))
+        found[name] = Part(share=counts["rows"] / len(rows), first=first, last=last, **counts)
+    return found
+
+
+def tally_levels(parts: Mapping[str, Flags], strata: Sequence[Stratum]) -> Levels:
+    found = {}
+    for each in strata:
+        counts = {name: each.counts(rows) for name, rows in parts.items()}
+        found[str(each.name)] = {
+            each.levels.label(code): {name: int(counts[name][code]) for name in parts}
+            for code in range(len(each.levels))
+        }
+    return found
+
+
+def absent_levels(strata: Sequence[Stratum], here: Flags, there: Flags) -> dict[str, list[str]]:
+    """For each column, the classes or subgroups that the rows `there` have and the rows `here` lack."""
+    found = {}
+    for each in strata:
+        codes = np.flatnonzero((each.counts(here) == 0) & (each.counts(there) > 0))
+        if len(codes):
+            found[str(each.name)] = [each.levels.label(int(code)) for code in codes]
+    return found
+
+
+def absence_warnings(absent: Mapping[str, Sequence[str]], part: str) -> list[str]:
+    return [
+        f"The {part} set has no rows where {name!r} is {quoted(levels, last='or')}." for name, levels in absent.items()
+    ]
