@@ -6,24 +6,44 @@ from typing import TYPE_CHECKING, Any
 from testsize.errors import InputError, UndefinedMetricError
 
 if TYPE_CHECKING:
+    from testsize.evaluation.evaluate import evaluate as evaluate
+    from testsize.evaluation.report import Report as Report
+    from testsize.evaluation.suggestions import suggest_columns as suggest_columns
     from testsize.example_data import example as example
     from testsize.intervals.api import compare as compare
     from testsize.intervals.api import interval as interval
+    from testsize.intervals.api import new_site as new_site
     from testsize.intervals.result import Comparison as Comparison
     from testsize.intervals.result import Interval as Interval
+    from testsize.intervals.result import Undefined as Undefined
+    from testsize.intervals.sites import NewSite as NewSite
     from testsize.progress import watch_progress as watch_progress
+    from testsize.splitting import Audit as Audit
+    from testsize.splitting import Split as Split
+    from testsize.splitting import audit as audit
+    from testsize.splitting import split as split
     from testsize.tables import read_table as read_table
 
 __version__ = "0.1.0"
 
 # Names load on first use, which keeps `import testsize` and `testsize --help` instant.
 _HOMES = {
+    "Audit": "splitting",
     "Comparison": "intervals.result",
     "Interval": "intervals.result",
+    "NewSite": "intervals.sites",
+    "Report": "evaluation.report",
+    "Split": "splitting",
+    "Undefined": "intervals.result",
+    "audit": "splitting",
     "compare": "intervals.api",
+    "evaluate": "evaluation.evaluate",
     "example": "example_data",
     "interval": "intervals.api",
+    "new_site": "intervals.api",
     "read_table": "tables",
+    "split": "splitting",
+    "suggest_columns": "evaluation.suggestions",
     "watch_progress": "progress",
 }
 __all__ = ["InputError", "UndefinedMetricError"]

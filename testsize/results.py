@@ -72,3 +72,8 @@ class Result:
         from testsize.display.export import render
 
         return render(self, form)
+
+    def _displayed(self, what: str) -> Any:
+        from testsize.display.document import pages_of
+
+        return getattr(pages_of(self), what)(self)

@@ -3,10 +3,17 @@
 import click
 
 from testsize import __version__
+from testsize.cli.audit import audit
 from testsize.cli.common import Commands
+from testsize.cli.evaluate import evaluate, example
+from testsize.cli.split import split
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=Commands,
+    commands=[split, audit, evaluate, example],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(__version__)
 def main() -> None:
     """Size a test set, and put cluster-aware intervals on a prediction model's results."""

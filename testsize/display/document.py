@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -68,10 +69,14 @@ class Document:
     blocks: Sequence[Block]
 
 
+def pages_of(result: Result) -> ModuleType:
+    """The module that words a result: `display.pages.planning` for those of `testsize.planning`, and so on."""
+    return import_module(f"testsize.display.pages.{type(result).__module__.split('.')[1]}")
+
+
 def describe(result: Result) -> Document:
-    """The document for any result. `testsize.planning`'s come from `display.pages.planning.describe`, and so on."""
-    package = type(result).__module__.split(".")[1]
-    document: Document = import_module(f"testsize.display.pages.{package}").describe(result)
+    """The document for any result."""
+    document: Document = pages_of(result).describe(result)
     return document
 
 

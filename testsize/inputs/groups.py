@@ -1,5 +1,6 @@
 """Ids of any type as group numbers."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -36,6 +37,15 @@ class Groups:
         codes, kept = pd.factorize(self.codes[rows])
         return Groups(codes, self.labels[kept])
 
+    def members(self) -> dict[str, Ints]:
+        """Each group's rows, by its id as text, in natural order (site 2 before site 10)."""
+        order = np.argsort(self.codes.astype(np.min_scalar_type(len(self))), kind="stable")
+        rows = np.split(order, np.cumsum(np.bincount(self.codes))[:-1])
+        found = {self.label(code): rows[code] for code in range(len(self))}
+        if len(found) < len(self):
+            raise InputError("Some ids differ only in type, as 1 and '1' do. Convert the column to one type.")
+        return {name: found[name] for name in sorted(found, key=_natural)}
+
     def one_row_each(self) -> Ints:
         """For each group, the number of one of its rows."""
         rows = np.empty(len(self), dtype=np.int64)
@@ -45,6 +55,10 @@ class Groups:
     def parent_codes(self, parents: "Groups") -> Ints:
         """For each group, the parent of one of its rows."""
         return parents.codes[self.one_row_each()]
+
+
+def _natural(text: str) -> list[Any]:
+    return [*(int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]+)", text))), -1, text]
 
 
 def id_columns(ids: Any, name: str) -> dict[str, Column]:

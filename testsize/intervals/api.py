@@ -1,16 +1,17 @@
-"""`interval` and `compare`."""
+"""`interval`, `compare` and `new_site`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 from testsize.errors import InputError
-from testsize.inputs.options import closest
+from testsize.inputs.options import choice, closest, whole_number
+from testsize.intervals import sites
 from testsize.intervals.engine import Settings, checked_settings
-from testsize.intervals.estimation import estimate, estimate_difference, noninferiority_side
+from testsize.intervals.estimation import estimate, estimate_difference, naming, noninferiority_side
 from testsize.intervals.prepare import Columns, named, prepare
 from testsize.intervals.result import Comparison, Interval
-from testsize.intervals.samples import Reading, checked_bounds
+from testsize.intervals.samples import Reading, check_suits, checked_bounds
 from testsize.intervals.study import Study
 from testsize.metrics import Metric, metric_named
 from testsize.metrics.custom import custom_metric
@@ -167,6 +168,57 @@ def compare(
         settings = replace(settings, alternative=noninferiority_side(declared, noninferiority, settings.alternative))
     study = study_from(given, list(declared.build), options)
     return estimate_difference(declared, study, settings, noninferiority=noninferiority)
+
+
+def new_site(
+    metric: MetricLike,
+    y: Any,
+    pred: Any = None,
+    *,
+    site: Any,
+    cluster: Any = None,
+    sample_weight: Any = None,
+    min_events: int | None = None,
+    **options: Unpack[Options],
+) -> sites.NewSite:
+    """Where the metric will lie at one further site like these, with each site's own result and their average.
+
+    `cluster` is the independent unit within a site, if that is not the row. `method="auto"` averages over the unknown
+    between-site SD. "reml" is the usual meta-analysis with Hartung and Knapp's adjustment and k - 1 degrees of freedom,
+    and "reml_riley" has k - 2; both cover too rarely with few sites. Sites with fewer than `min_events` events or
+    non-events are named and not averaged: by default none, or 5 for REML. The other options are those of `interval`.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> table = ts.example()
+    >>> found = ts.new_site("auc", table["y"], table["p"], site=table["hospital"], cluster=table["donor"])
+    >>> [site.name for site in found.sites]
+    ['East', 'North', 'South', 'West']
+    """
+    declared, method = declaration(metric, options), choice("method", options.get("method", "auto"), sites.METHODS)
+    if site is None:
+        raise InputError("new_site needs each row's site. Give site.")
+    given = Columns(
+        ("y", y),
+        predictions_for(declared, {"pred": pred}),
+        cluster=named("cluster", cluster),
+        site=("site", site),
+        weight=named("sample_weight", sample_weight),
+    )
+    if min_events is None:
+        min_events = 0 if method == "auto" else sites.REML_EVENTS
+    settings = settings_from({**options, "method": "auto"})
+    study = study_from(given, list(declared.build), options)
+    with naming(declared):
+        check_suits(declared, study.samples[0])
+    studies = sites.by_site(study)
+    textbook = "delong" if declared.name == "auc" else "wald"
+    own = sites.own_results(declared, studies, settings if method == "auto" else replace(settings, method=textbook))
+    found = sites.predict_new_site(
+        declared, studies, own, settings, method=method, min_events=whole_number("min_events", min_events, 0)
+    )
+    return replace(found, notes=(*study.notes, *found.notes))
 
 
 def declaration(metric: MetricLike, options: Options) -> Metric:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from testsize.arrays import Floats
@@ -31,10 +32,18 @@ class Settings:
     n_resamples: int = 2000
     seed: int = 0
     n_jobs: int | None = None
+    design_effect: bool = True  # whether to spend a pass on how things would be with rows as the unit
 
     @property
     def tail(self) -> float:
         return (1 - self.confidence_level) / (2 if self.alternative == "two-sided" else 1)
+
+    def sided(self, estimate: float, limits: Limits, bounds: Limits) -> tuple[float, float, float]:
+        """Low, high and the margin. A one-sided interval runs to the end of the range."""
+        low, high = limits
+        if self.alternative == "two-sided":
+            return low, high, (high - low) / 2
+        return (low, bounds[1], estimate - low) if self.alternative == "greater" else (bounds[0], high, high - estimate)
 
 
 def checked_settings(
@@ -85,7 +94,6 @@ class Problem:
         self.statistics = [build(units) for units in self.design.groupings]
         self.statistic = self.statistics[0]
         self._check_support()
-        self.se_rows = self._se_with_rows_as_units() if study.clustered else None
 
     def _check_support(self) -> None:
         for statistic in self.statistics[:2]:
@@ -103,12 +111,17 @@ class Problem:
                 f"an interval needs at least two independent units, and there is one {unit}.", self.statistic.estimate
             )
 
-    def _se_with_rows_as_units(self) -> float:
-        design = self.study.row_design
-        if self.metric.declared or len(self.study) <= MOST_REFITS:
-            return math.sqrt(design.variance([finite_deviations(self.build(design.units))]))
-        settings = replace(self.settings, n_resamples=min(self.settings.n_resamples, MOST_REFITS // 2))
-        return float(self._draws(self.build(design.units), design, settings)[0].std(ddof=1))
+    @cached_property
+    def with_rows_as_units(self) -> tuple[float, Limits | None]:
+        """The standard error and, for one model, the limits that ignoring the clusters would give."""
+        design, statistic = self.study.row_design, self.build(self.study.row_design.units)
+        if not self.metric.declared and len(self.study) > MOST_REFITS:
+            settings = replace(self.settings, n_resamples=min(self.settings.n_resamples, MOST_REFITS // 2))
+            return float(self._draws(statistic, design, settings)[0].std(ddof=1)), None
+        spread = design.spread([statistic])
+        if self.paired or not math.isfinite(spread.se):
+            return spread.se, None
+        return spread.se, recipe.default_limits([statistic], design, spread, self.settings.tail)
 
     def _draws(self, statistic: Statistic, design: Design, settings: Settings) -> tuple[Floats, float]:
         """The resamples in which the statistic is defined, and the share in which it is not."""
@@ -145,8 +158,9 @@ class Problem:
             raise UndefinedMetricError("it has no value without one of the units. It needs more.", statistic.estimate)
         found = spread.se if se is None else se
         inflation = found / spread.se if spread.se > 0 else 1.0
-        if self.se_rows and found < 1e-7 * self.se_rows:
-            spread, inflation = replace(spread, se=self.se_rows, pooled_se=None, skew=0.0), 1.0
+        suspect = self.study.clustered and found < 1e-9 * max(abs(statistic.estimate), 1)
+        if suspect and found < 1e-7 * (se_rows := self.with_rows_as_units[0]):
+            spread, inflation = replace(spread, se=se_rows, pooled_se=None, skew=0.0), 1.0
             notes.append("The clusters agree exactly, so the interval rests on the variation between rows.")
         if spread.dominant is not None and self.study.clustered:
             share = statistic.information[spread.dominant] / statistic.information.sum()
@@ -186,10 +200,11 @@ class Problem:
 
     def _difference(self, spread: Spread) -> Difference:
         step = self.statistic.smallest_step()
-        if step and self.se_rows is not None and self.metric.needs == "calls":
+        if step and self.study.clustered and self.metric.needs != "scores":
+            se_rows = self.with_rows_as_units[0]
             sizes = max((units.sizes for units in self.design.groupings), key=lambda sizes: float(sizes @ sizes))
-            effect = (spread.se / self.se_rows) ** 2 if self.se_rows else 1.0
-            step = clustered_step(step, effect, float(sizes @ sizes / sizes.sum()), (self.se_rows / step) ** 2)
+            effect = (spread.se / se_rows) ** 2 if se_rows else 1.0
+            step = clustered_step(step, effect, float(sizes @ sizes / sizes.sum()), (se_rows / step) ** 2)
         return Difference(self.statistic.estimate, spread.working_se, spread.df, step, spread.skew)
 
     def _by_bootstrap(self) -> Solution:

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from testsize.errors import InputError, UndefinedMetricError
 from testsize.inputs import options
 from testsize.intervals.engine import Problem, Settings, Solution
-from testsize.intervals.result import Comparison, Interval
+from testsize.intervals.result import Comparison, Interval, Undefined
 from testsize.intervals.samples import check_suits
 from testsize.intervals.study import Study
 from testsize.metrics import Metric
@@ -19,11 +19,13 @@ from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Rate
 
+Found = TypeVar("Found")
+
 
 def estimate(metric: Metric, study: Study, settings: Settings, model: int = 0) -> Interval:
     """The interval for one of a study's models."""
     sample = study.samples[model]
-    with _naming(metric):
+    with naming(metric):
         check_suits(metric, sample)
         problem = Problem(metric, lambda units: statistic_of(metric, sample, units), study, settings)
         return Interval(**_fields(problem, problem.solve(), sample))
@@ -31,7 +33,7 @@ def estimate(metric: Metric, study: Study, settings: Settings, model: int = 0) -
 
 def estimate_built(metric: Metric, build: Callable[[Units], Statistic], study: Study, settings: Settings) -> Interval:
     """The interval for a statistic made from `metric`, such as the gap between two subgroups."""
-    with _naming(metric):
+    with naming(metric):
         problem = Problem(metric, build, study, settings)
         return Interval(**_fields(problem, problem.solve(), study.samples[0]))
 
@@ -49,7 +51,7 @@ def estimate_difference(
     def build(units: Units) -> Statistic:
         return difference(statistic_of(metric, first, units), statistic_of(metric, second, units), by_parts=False)
 
-    with _naming(metric):
+    with naming(metric):
         for sample in (first, second):
             check_suits(metric, sample)
         problem = Problem(metric, build, study, settings, paired=True)
@@ -69,6 +71,14 @@ def estimate_difference(
     )
 
 
+def attempt(find: Callable[..., Found], metric: Metric, *arguments: Any, **options: Any) -> Found | Undefined:
+    """`find(metric, ...)`, or the reason why there is nothing to find. One undefined metric then stops no other."""
+    try:
+        return find(metric, *arguments, **options)
+    except UndefinedMetricError as error:
+        return Undefined(metric.name, str(error), error.estimate)
+
+
 def noninferiority_side(metric: Metric, margin: float, alternative: str) -> str:
     """The direction in which the first model must be shown not to fall short by `margin`."""
     options.number("noninferiority", margin, 0, metric.range[1] - metric.range[0])
@@ -84,7 +94,7 @@ def noninferiority_side(metric: Metric, margin: float, alternative: str) -> str:
 
 
 @contextmanager
-def _naming(metric: Metric) -> Iterator[None]:
+def naming(metric: Metric) -> Iterator[None]:
     """Turn the reason why a metric is undefined into a sentence that names it."""
     try:
         yield
@@ -102,9 +112,11 @@ def _fields(problem: Problem, solution: Solution, sample: Sample, may_be_zero: b
         if settings.method == "auto" and sample.outcome not in ("losses", "custom"):
             advice = "Check that the predictions vary, and are not a copy of the outcome."
         raise UndefinedMetricError(f"the rows show no variation in it, so its width would be zero. {advice}", value)
-    margin = {"greater": value - low, "less": high - value}.get(settings.alternative, (high - low) / 2)
-    se_rows = solution.se if problem.se_rows is None else problem.se_rows
-    effect = 1.0 if problem.se_rows is None else (solution.se / se_rows) ** 2 if se_rows > 1e-14 * abs(value) else None
+    low, high, margin = settings.sided(value, (low, high), statistic.range)
+    se_rows, rows_as_unit, effect = (math.nan, None, None) if study.clustered else (solution.se, None, 1.0)
+    if study.clustered and settings.design_effect:
+        se_rows, rows_as_unit = problem.with_rows_as_units
+        effect = (solution.se / se_rows) ** 2 if se_rows > 1e-14 * abs(value) else None
     rate = statistic if isinstance(statistic, Rate) else None
     notes = [*study.notes, *statistic.notes, *solution.notes]
     if metric.name == "auc" and not isinstance(statistic, Combined) and value < 0.5:
@@ -113,8 +125,8 @@ def _fields(problem: Problem, solution: Solution, sample: Sample, may_be_zero: b
     return {
         "metric": metric.name,
         "estimate": value,
-        "low": least if settings.alternative == "less" else low,
-        "high": most if settings.alternative == "greater" else high,
+        "low": low,
+        "high": high,
         "margin": margin,
         "se": solution.se,
         "confidence_level": settings.confidence_level,
@@ -128,6 +140,7 @@ def _fields(problem: Problem, solution: Solution, sample: Sample, may_be_zero: b
         "design_effect": effect,
         "effective_size": (rate.effective_rows if rate else sample.effective_rows()) / effect if effect else None,
         "se_rows": se_rows,
+        "rows_as_unit": rows_as_unit,
         "numerator": rate.successes if rate else None,
         "denominator": rate.trials if rate else None,
         "threshold": sample.threshold if metric.needs == "calls" and metric.declared else None,

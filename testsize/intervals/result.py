@@ -14,6 +14,17 @@ if TYPE_CHECKING:
     from testsize.intervals.study import Study
 
 
+@dataclass(frozen=True)
+class Undefined:
+    """Stands in a report where a metric, or only its interval, does not exist."""
+
+    metric: str
+    reason: str
+    estimate: float | None = None
+    low: None = None
+    high: None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Interval(Result):
     """A metric with its confidence interval. A one-sided interval runs to the end of the metric's range."""
@@ -35,6 +46,7 @@ class Interval(Result):
     design_effect: float | None  # the variance over that with rows as the unit; None if that is 0
     effective_size: float | None  # the rows that count, over the design effect
     se_rows: float  # the standard error with rows as the unit
+    rows_as_unit: tuple[float, float] | None = None  # the limits that ignoring the clusters would wrongly give
     numerator: int | None = None  # of a proportion, in rows
     denominator: int | None = None
     threshold: float | None = None

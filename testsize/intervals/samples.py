@@ -203,7 +203,7 @@ def check_suits(metric: Metric, sample: Sample) -> None:
         raise UndefinedMetricError(
             f"it is for a {listed(metric.build, last='or')} outcome, not a {sample.outcome} one."
         )
-    if sample.outcome not in ("binary", "multiclass"):
+    if sample.outcome not in ("binary", "multiclass") or not metric.declared:
         return
     if sample.outcome == "multiclass" and sample.prediction == "labels" and metric.needs != "calls":
         raise UndefinedMetricError("it needs a column of predictions for each class, not predicted labels.")
@@ -213,5 +213,5 @@ def check_suits(metric: Metric, sample: Sample) -> None:
         outside = np.count_nonzero((sample.pred < 0) | (sample.pred > 1))
         fault = f"{counted(outside, 'prediction')} outside 0 to 1" if outside else "rows that do not add up to 1"
         raise UndefinedMetricError(f"it needs probabilities, but there are {fault}. Convert them, or use auc.")
-    if metric.needs == "calls" and sample.outcome == "binary" and sample.threshold is None:
+    if metric.needs == "calls" and sample.outcome == "binary" and sample.threshold is None and sample.calls is None:
         raise UndefinedMetricError("raw scores have no default cut-off. Give threshold.")

@@ -55,6 +55,12 @@ class Study:
             return f"row {unit + 1}"
         return self.cluster.label(unit if self.clustered else self.cluster.codes[unit])
 
+    def with_samples(self, *samples: Sample) -> Study:
+        """Other values on the same rows, sharing the work already done on the groupings."""
+        other = replace(self, samples=samples)
+        other.__dict__.update(design=self.design, row_design=self.row_design)
+        return other
+
     def take(self, rows: Ints | Flags) -> Study:
         """Some rows. They keep their weights, and so have a prevalence of their own."""
         groups = {name: getattr(self, name) for name in ("cluster", "crossed", "site")}

@@ -1,10 +1,12 @@
 """Compiled loops over plain arrays. They trust their arguments, and know nothing of intervals."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,3 +20,16 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # With no writable folder, each process compiles for itself.
         compiled.enable_caching()
     return cast(Function, compiled)
+
+
+@contextmanager
+def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` once if anything in this block has to be compiled, which later runs find cached."""
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        on_start = staticmethod(lambda _: once())
+        on_end = staticmethod(lambda _: None)
+
+    once = cache(announce)
+    with event.install_listener("numba:compile", Listener()):
+        yield

@@ -122,6 +122,8 @@ class LogisticFit:
 class Calibration(Statistic):
     """The slope or the intercept of a logistic fit of the outcome on the predicted log odds."""
 
+    least_size = 5.0
+
     def __init__(self, sample: Sample, units: Units, *, free: bool, slope: bool) -> None:
         self.sample, self.units, self.fit = sample, units, sample.keep(LogisticFit, free)
         rows = self.fit.rows

@@ -27,6 +27,10 @@ def specificity(sample: Sample, units: Units) -> Statistic:
     return Rate(sample, units, ~sample.called, ~sample.y, "negative rows")
 
 
+def false_alarms(sample: Sample, units: Units) -> Statistic:
+    return Rate(sample, units, sample.called, ~sample.y, "negative rows")
+
+
 def ppv(sample: Sample, units: Units) -> Statistic:
     rate = Rate(sample, units, sample.y, sample.called, "rows called positive")
     return rate if sample.prevalence is None else _at_prevalence(sample, units, lambda tp, fp, fn, tn: tp / (tp + fp))

@@ -117,4 +117,6 @@ def _from_sums(
     sample: Sample, units: Units, columns: list[Floats], value: Any, limits: tuple[float, float]
 ) -> Statistic:
     mass = units.mass(sample)
-    return Totals([mass, *(units.sums(sample.weighted(column)) for column in columns)], value, mass, limits)
+    statistic = Totals([mass, *(units.sums(sample.weighted(column)) for column in columns)], value, mass, limits)
+    statistic.least_size = 20.0
+    return statistic

@@ -80,6 +80,10 @@ class _Ranked(Statistic):
         odds = self.ranking.events / self.ranking.non_events
         return events / odds + non_events * odds
 
+    @property
+    def size(self) -> float:
+        return 1 / (1 / self.ranking.events + 1 / self.ranking.non_events)
+
     def support(self) -> dict[str, int]:
         non_events, events = self.class_mass
         return {"positive rows": int(np.count_nonzero(events)), "negative rows": int(np.count_nonzero(non_events))}
@@ -163,6 +167,7 @@ class AveragePrecision(_Ranked):
     """Precision averaged over the events, with no interpolation, as scikit-learn defines it."""
 
     long_tailed = biased_up = True
+    least_size = 5.0
 
     def __init__(self, sample: Sample, units: Units) -> None:
         super().__init__(sample, units)

@@ -28,6 +28,7 @@ class Sample:
     clip: float | None = None  # how far from 0 and 1 probabilities are kept before taking logs
     bounds: tuple[float, float] = (-math.inf, math.inf)  # of losses
     classes: tuple[Any, ...] = ()
+    calls: Flags | None = None  # which rows are called positive, where no threshold on `pred` decides it
     prevalence: float | None = None  # to report at, in place of the sample's own
     _kept: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
@@ -42,19 +43,19 @@ class Sample:
         return kept
 
     def take(self, rows: Ints | Flags) -> Sample:
-        weight = None if self.weight is None else self.weight[rows]
-        return replace(self, y=self.y[rows], pred=None if self.pred is None else self.pred[rows], weight=weight)
+        columns = {name: getattr(self, name) for name in ("y", "pred", "weight", "calls")}
+        return replace(self, **{name: column[rows] for name, column in columns.items() if column is not None})
 
     def against_rest(self, code: int) -> Sample:
         """One class of a multiclass outcome against all the others."""
         pred = self.pred[:, code].copy() if self.pred.ndim == 2 else (self.pred == code).astype(float)
-        single = replace(self, y=self.y == code, pred=pred, outcome="binary", classes=())
-        single.__dict__["called"] = self.called == code
-        return single
+        return replace(self, y=self.y == code, pred=pred, outcome="binary", classes=(), calls=self.called == code)
 
     @cached_property
     def called(self) -> Any:
         """The predicted class of each row."""
+        if self.calls is not None:
+            return self.calls
         if self.outcome == "multiclass":
             return self.pred.argmax(axis=1) if self.pred.ndim == 2 else self.pred
         return self.pred > 0 if self.prediction == "labels" else self.pred >= self.threshold

@@ -21,6 +21,7 @@ class Statistic(ABC):
     notes: tuple[str, ...] = ()
     long_tailed = False  # whether a few rows can carry much of it, as with squared errors
     biased_up = False  # whether it runs high in small samples
+    least_size = 0.0  # the `size` under which its bias would spoil an average over sites
 
     @property
     @abstractmethod
@@ -34,6 +35,11 @@ class Statistic(ABC):
     @abstractmethod
     def resampled(self, counts: Counts) -> Floats:
         """The metric when units are repeated as each column of `counts` says."""
+
+    @property
+    def size(self) -> float:
+        """A count to which the metric's precision is roughly proportional."""
+        return float(self.information.sum())
 
     def influence(self) -> Floats:
         """The metric's derivative with respect to each unit's weight."""
@@ -76,6 +82,7 @@ class Combined(Statistic):
         self.parts, self.combine, self.range, self.by_parts, self.names = parts, combine, limits, by_parts, names
         self.estimate = self.value_at([part.estimate for part in parts])
         self.long_tailed = any(part.long_tailed for part in parts)
+        self.least_size = max(part.least_size for part in parts)
         self.notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
 
     def value_at(self, values: Sequence[float]) -> float:
@@ -102,6 +109,10 @@ class Combined(Statistic):
         # A part with less information has more of the variance, so its units count for more.
         shares: Floats = sum(part.information / part.information.sum() ** 2 for part in self.parts)  # type: ignore[assignment]
         return shares
+
+    @property
+    def size(self) -> float:
+        return 1 / sum(1 / part.size for part in self.parts)
 
     def leave_one_out(self) -> Floats:
         return np.asarray(self.combine(*(part.estimate - part.deviations for part in self.parts)))

@@ -1,7 +1,9 @@
 """An interval or a comparison as a sentence fit for a paper."""
 
-from testsize.display.document import Block, Document, Paragraph
-from testsize.intervals.result import Comparison, Interval
+from testsize.display.document import Block, Document, Figure, Notes, Paragraph, Table
+from testsize.display.figures.forest import forest
+from testsize.intervals.result import Comparison, Interval, Undefined
+from testsize.intervals.sites import NewSite
 from testsize.metrics import METRICS
 from testsize.results import Result
 from testsize.wording import counted, percent, rounded
@@ -15,19 +17,23 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def limits_text(found: Interval) -> str:
+def limits_text(found: Interval | NewSite) -> str:
     low, high = (_limit_text(limit, found) for limit in (found.low, found.high))
     return {"greater": f"at least {low}", "less": f"at most {high}"}.get(found.alternative, f"{low} to {high}")
 
 
-def estimate_text(found: Interval) -> str:
+def estimate_text(found: Interval | NewSite) -> str:
     return _limit_text(found.estimate, found)
 
 
-def _limit_text(value: float, found: Interval) -> str:
+def _limit_text(value: float, found: Interval | NewSite) -> str:
     """To the digits that suit the nearer limit, so that a lopsided interval keeps its short side."""
     sides = [side for side in (found.estimate - found.low, found.high - found.estimate) if side > 0]
-    return rounded(value, max(min(found.margin, 3 * min(sides, default=0)), found.margin / 10))
+    margin = max(min(found.margin, 3 * min(sides, default=0)), found.margin / 10)
+    if isinstance(found, Comparison):  # a limit must not round onto the null, or it would seem to contradict p
+        nearest = min(abs(found.low - found.null), abs(found.high - found.null))
+        margin = max(min(margin, 19 * nearest), margin / 100)
+    return rounded(value, margin)
 
 
 def p_text(p_value: float) -> str:
@@ -66,7 +72,60 @@ def sentence(found: Interval) -> str:
     )
 
 
+def cell(found: Interval | NewSite | Undefined) -> str:
+    """An estimate and its limits, for a table."""
+    if isinstance(found, Undefined):
+        return "undefined" if found.estimate is None else f"{found.estimate:.3g} (no interval)"
+    return f"{estimate_text(found)} ({limits_text(found)})"
+
+
+def count_text(count: int | None) -> str:
+    return "" if count is None else f"{count:,}"
+
+
+def _new_site(found: NewSite) -> Document:
+    name, level = title_of(found.metric), percent(found.confidence_level)
+    scale = "" if found.scale == "identity" else f" on the {found.scale} scale"
+    method = (
+        "averaged over the between-site SD"
+        if found.method == "bayes"
+        else "by REML with Hartung and Knapp's adjustment"
+    )
+    rows = [
+        [site.name, count_text(site.rows), count_text(site.events), cell(site.result), site.left_out or ""]
+        for site in found.sites
+    ]
+    summaries = {"Average site": found.average, "New site": found}
+    return Document(
+        "",
+        [
+            Paragraph(
+                f"At a new site, the {name} is expected to be {limits_text(found)} ({level} prediction interval from "
+                f"{counted(found.sites_used, 'site')}, {method}).",
+                lead=True,
+            ),
+            Paragraph(f"The average over sites is {cell(found.average)}, and their SD {found.between_sd:.2g}{scale}."),
+            table(["Site", "Rows", "Events", f"{capitalised(name)} ({level} CI)", "Not averaged"], rows),
+            Notes(found.notes),
+            Figure(
+                lambda: forest({site.name: site.result for site in found.sites}, summaries, capitalised(name)),
+                f"{capitalised(name)} at each site.",
+            ),
+        ],
+    )
+
+
+def table(columns: list[str], rows: list[list[str]], caption: str = "", text_columns: int = 1) -> Table:
+    """A table without the columns that have nothing in them."""
+    kept = [place for place in range(len(columns)) if any(row[place] for row in rows)]
+    return Table(
+        [columns[place] for place in kept], [[row[place] for place in kept] for row in rows], caption, text_columns
+    )
+
+
 def describe(result: Result) -> Document:
+    if isinstance(result, NewSite):
+        return _new_site(result)
     assert isinstance(result, Interval)
     facts = [f"Method: {method_text(result)}."]
     if result.alternative == "two-sided":

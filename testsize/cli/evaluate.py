@@ -1,0 +1,144 @@
+"""`testsize evaluate` and `testsize example`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from testsize.cli.common import emit, output_options, table_file
+from testsize.cli.reading import reading_options
+
+EXAMPLE = {"y": ("y",), "pred": ("p",), "cluster": ("donor",)}
+
+
+def _pairs(ctx: click.Context, option: click.Parameter, values: Sequence[str]) -> dict[str, str]:
+    if any("=" not in value for value in values):
+        raise click.BadParameter(f"write it as {option.metavar}.")
+    return dict(value.rsplit("=", 1) for value in values)
+
+
+@click.command()
+@click.argument("file", type=table_file, required=False)
+@click.option("--example", is_flag=True, help="Use the bundled simulated table in place of FILE.")
+@click.option(
+    "--y", multiple=True, metavar="COL", help="The outcome. With no --pred, a score a row; repeat for systems."
+)
+@click.option("--pred", multiple=True, metavar="COL", help="A prediction. Repeat to compare models.")
+@click.option(
+    "--class-pred", multiple=True, metavar="CLASS=COL", callback=_pairs, help="One class's probability. Repeat."
+)
+@click.option("--cluster", multiple=True, metavar="COL", help="The independent unit. Repeat for a composite id.")
+@click.option("--independent", is_flag=True, help="Say that rows are independent.")
+@click.option("--site", metavar="COL", help="The site. Adds claims about the average site and a new one.")
+@click.option("--claim", metavar="NAME", help="With --site, the headline: these_sites, average_site or new_site.")
+@click.option("--crossed", multiple=True, metavar="COL", help="A second grouping that crosses the clusters.")
+@click.option("--time", metavar="COL", help="Dates, whose blocks are clusters or cross them.")
+@click.option("--block", metavar="LENGTH", help="With --time: day, week, month, quarter or year.")
+@click.option("--by", multiple=True, metavar="COL", help="Subgroups. May be repeated.")
+@click.option("--simultaneous", is_flag=True, help="Make subgroup intervals hold together.")
+@click.option("--subgroup-margin", type=float, help="The margin above which a subgroup is too small.")
+@click.option("--metrics", "--metric", multiple=True, metavar="NAMES", help="Metrics, with commas; the main one first.")
+@click.option("--threshold", type=float, help="Call a row positive from this prediction. 0.5 for probabilities.")
+@click.option("--pos-label", metavar="LABEL", help="The positive class, unless the outcome is 0/1 or true/false.")
+@click.option("--outcome", metavar="KIND", help="binary, multiclass or continuous, where the data leave it open.")
+@click.option("--baseline", metavar="COL", help="The prediction that others are compared with. By default the last.")
+@click.option("--noninferiority", type=float, metavar="MARGIN", help="Test that the main metric is not worse by this.")
+@click.option("--unit", metavar="UNIT", help="row, cluster (equal weights) or cluster_mean (average predictions).")
+@click.option("--sample-weight", metavar="COL", help="Sampling weights.")
+@click.option("--prevalence", type=float, help="Report at this prevalence, for an enriched test set.")
+@click.option("--bounds", type=(float, float), metavar="LOW HIGH", help="The range of a bounded score.")
+@click.option("--clip", type=float, help="Keep probabilities this far from 0 and 1 for log loss and calibration.")
+@click.option("--nan-policy", metavar="POLICY", help="raise, or omit to drop and count incomplete rows.")
+@click.option("--confidence-level", type=float, help="0.95 by default.")
+@click.option("--alternative", metavar="SIDE", help="two-sided, greater or less.")
+@click.option("--method", metavar="NAME", help="auto, bootstrap, percentile, bca, wald, delong, wilson or exact.")
+@click.option("--n-resamples", type=int, help="For a bootstrap. 2000 by default.")
+@click.option("--rng", type=int, metavar="SEED", help="For a bootstrap.")
+@click.option("--n-jobs", type=int, help="Threads for a bootstrap.")
+@click.option("--manifest", type=click.Path(exists=True, dir_okay=False), help="A split's manifest, to log this look.")
+@reading_options
+@output_options
+def evaluate(
+    file: str | None,
+    example: bool,
+    independent: bool,
+    reading: dict[str, Any],
+    as_json: bool,
+    save: Sequence[Path],
+    **given: Any,
+) -> None:
+    """Put cluster-aware intervals on final results.
+
+    FILE is a CSV, TSV, Parquet, Excel or JSON Lines table, or - for standard input.
+
+    \b
+    testsize evaluate results.csv --y outcome --pred risk --cluster donor
+    testsize evaluate --example --site hospital --by sex --save report.html
+    """
+    options = {name: value for name, value in given.items() if value not in (None, (), {})}
+    if example == (file is not None):
+        raise click.UsageError("Give a FILE, or try --example.")
+    if example:
+        options = {name: value for name, value in EXAMPLE.items() if not (independent and name == "cluster")} | options
+    if "y" not in options:
+        raise click.UsageError("Name the outcome column with --y.")
+    if independent and ("cluster" in options or "time" in options):
+        raise click.UsageError("--independent contradicts --cluster and --time. Give one or the other.")
+    classes = options.pop("class_pred", {})
+    predictions = [*options.pop("pred", ()), *([classes] if classes else ())]
+    if "metrics" in options:
+        options["metrics"] = [name for names in options["metrics"] for name in names.split(",")]
+
+    import testsize as ts
+    from testsize.evaluation.evaluate import ask_for_unit
+    from testsize.kernels import announcing_compilation
+
+    values = [*options["y"], *(name for name in predictions if isinstance(name, str))]
+    has_unit = independent or "cluster" in options or "time" in options
+    table = (
+        ts.example()
+        if file is None
+        else ts.read_table(file, **_roles(options, values, classes), only=has_unit, **reading)
+    )
+    if not has_unit:
+        raise ts.InputError(ask_for_unit(table, values, "--independent"))
+    if example:
+        click.echo("The example is simulated: 300 donors from 4 hospitals, with no real person in it.", err=True)
+    if len(options["y"]) == 1:
+        options["y"] = options["y"][0]
+    with announcing_compilation(lambda: click.echo("Compiling for first use, which takes a few seconds.", err=True)):
+        report = ts.evaluate(table, pred=predictions or None, **{"cluster": None, **options})
+        emit(report, as_json, save)
+
+
+def _roles(options: dict[str, Any], values: Sequence[str], classes: dict[str, str]) -> dict[str, list[str]]:
+    """How each column that is used must be read."""
+
+    def columns(*names: str) -> list[str]:
+        found = [options[name] for name in names if name in options]
+        return [column for each in found for column in ([each] if isinstance(each, str) else each)]
+
+    ids, locked = columns("cluster", "site", "crossed"), []
+    if "manifest" in options:
+        from testsize.splitting.lock import open_manifest
+
+        manifest = open_manifest(options["manifest"])
+        ids, locked = [*ids, *manifest.id], manifest.columns
+    roles = {"ids": ids, "numbers": [*columns("sample_weight"), *classes.values()], "dates": columns("time")}
+    claimed = {name for names in roles.values() for name in names}
+    roles["columns"] = [name for name in (*values, *columns("by"), *locked) if name not in claimed]
+    return {role: list(dict.fromkeys(names)) for role, names in roles.items()}
+
+
+@click.command()
+def example() -> None:
+    """Print the bundled simulated table as CSV.
+
+    It has 300 donors from 4 hospitals, several aliquots each, two models, a subgroup and a date.
+    """
+    import testsize as ts
+
+    click.echo(ts.example().to_csv(index=False, lineterminator="\n"), nl=False)

@@ -1,0 +1,1 @@
+"""Plotly figures. Plotly itself loads only when one is drawn."""

@@ -1,0 +1,81 @@
+"""What a report says in words about its claims and its data."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from testsize.evaluation.report import ModelResults
+from testsize.intervals.result import Interval
+from testsize.intervals.reweighting import mixed_clusters
+from testsize.intervals.study import Study
+from testsize.wording import counted, percent
+
+POOLED_GAP = 0.03  # between pooled and within-site AUC, from which it is pointed out
+
+
+def unit_name(columns: Mapping[str, Any]) -> str:
+    """The independent unit, as it reads after "each"."""
+    blocks = [f"{columns['block']} of {columns['time']!r}"] if columns.get("time") else []
+    own = [" + ".join(map(repr, columns[role])) for role in ("cluster", "crossed") if columns.get(role)]
+    return " and each ".join(own + blocks) or "row"
+
+
+def statements(study: Study, columns: Mapping[str, Any]) -> dict[str, str]:
+    """Each claim that the study supports, and what its intervals are about."""
+    unit = unit_name(columns)
+    if study.site is None and study.cluster is None:
+        return {"new_rows": "this fixed model's value on new rows like these, taking every row to be independent"}
+    if study.site is None:
+        return {"new_clusters": f"this fixed model's value on new clusters like these, with each {unit} as one unit"}
+    sites = f"{counted(len(study.site), 'site')} ({columns['site']!r})"
+    return {
+        "these_sites": f"this fixed model's value on new data from these same {sites}, with each {unit} as one unit",
+        "average_site": f"the mean of the sites' own values, over all sites like these {len(study.site):,}",
+        "new_site": "the value at one further site like these (a prediction interval)",
+    }
+
+
+def data_notes(study: Study, columns: Mapping[str, Any], unit: str, chose_metrics: bool) -> list[str]:
+    sample, notes = study.samples[0], list(study.notes)
+    if unit == "cluster":
+        notes.append("Clusters count equally: a row's weight is one over its cluster's size.")
+    elif unit == "cluster_mean":
+        notes.append("Each cluster's predictions were averaged, so a row below is one cluster.")
+    elif study.clustered:
+        notes.append("Rows count equally, so large clusters count for more.")
+    labelled = study.clustered and study.cluster is not None and sample.outcome != "losses"
+    if (
+        labelled
+        and study.cluster is not None
+        and len(study.cluster) < len(study)
+        and not mixed_clusters(sample.y, study.cluster)
+    ):
+        notes.append(
+            "The outcome is constant within every cluster. If you would act on one prediction a cluster, "
+            'unit="cluster_mean" evaluates their average.'
+        )
+    if columns.get("sample_weight"):
+        notes.append(f"Rows are weighted by {columns['sample_weight']!r}; counts are of rows, unweighted.")
+    if sample.prevalence is not None:
+        notes.append(
+            f"Results are for a prevalence of {percent(sample.prevalence)}, with predictions as they were given."
+        )
+    if sample.outcome == "binary" and sample.prediction == "scores" and not chose_metrics:
+        notes.append(
+            "The predictions are scores, not probabilities, so there is no calibration or proper score."
+            + (" Give threshold for sensitivity and the like." if sample.threshold is None else "")
+        )
+    return notes
+
+
+def site_notes(results: ModelResults) -> list[str]:
+    pooled, within = (results.claims.get(claim, {}).get("auc") for claim in ("these_sites", "average_site"))
+    if (
+        isinstance(pooled, Interval)
+        and isinstance(within, Interval)
+        and abs(pooled.estimate - within.estimate) > POOLED_GAP
+    ):
+        return [
+            f"The pooled AUC is {pooled.estimate:.2f}, but within a site it averages {within.estimate:.2f}. The pooled "
+            "value also compares rows from different sites, and gives more weight to large sites."
+        ]
+    return []

@@ -1,0 +1,59 @@
+"""Guesses at which column is which. They are only ever offered to the user, never acted on."""
+
+import re
+from typing import Any
+
+import pandas as pd
+
+from testsize.inputs.columns import as_table
+
+WORDS = {
+    "y": "y outcome label target truth true event observed actual class status case",
+    "pred": "p pred prediction predicted prob probability score risk model yhat",
+    "cluster": "donor patient subject person participant individual family mother household animal user passage "
+    "document cluster group id school district community clinic hospital site centre center",
+    "site": "site hospital clinic centre center community district school lab cohort country region",
+}
+MOST_ROWS = 200_000  # a guess needs no more
+
+
+def suggest_columns(table: Any) -> dict[str, list[str]]:
+    """The likeliest columns for `y`, `pred`, `cluster`, `site` and `by`, best first.
+
+    >>> import testsize as ts
+    >>> {role: names[0] for role, names in suggest_columns(ts.example()).items()}
+    {'y': 'y', 'pred': 'p', 'cluster': 'donor', 'site': 'hospital', 'by': 'sex'}
+    """
+    table = as_table(table).head(MOST_ROWS)
+    table = table.loc[:, ~table.columns.duplicated()]
+    distinct = {
+        name: table[name].astype(str).nunique() if table[name].dtype == object else table[name].nunique()
+        for name in table
+    }
+    varying = [name for name in table if distinct[name] > 1 and table[name].dtype.kind != "M"]
+    measured = [name for name in varying if pd.api.types.is_float_dtype(table[name]) and (table[name] % 1 > 0).any()]
+    repeated = sorted(
+        (name for name in varying if name not in measured and distinct[name] < len(table)),
+        key=lambda name: -distinct[name],
+    )
+
+    def named(role: str, names: list[Any]) -> list[Any]:
+        return [name for name in names if set(re.split(r"[^a-z]+", _spaced(str(name)))) & set(WORDS[role].split())]
+
+    def merged(*lists: list[Any]) -> list[Any]:
+        return list(dict.fromkeys(name for names in lists for name in names))
+
+    predictions = named("pred", varying)
+    outcomes = [name for name in named("y", varying) if name not in predictions]
+    groupings = [name for name in repeated if name not in outcomes + predictions]
+    return {
+        "y": merged(outcomes, [name for name in varying if distinct[name] == 2]),
+        "pred": merged(predictions, [name for name in measured if name not in outcomes]),
+        "cluster": merged(named("cluster", groupings), [name for name in groupings if distinct[name] > 2]),
+        "site": named("site", groupings),
+        "by": [name for name in groupings if distinct[name] <= 12 and name not in named("cluster", groupings)],
+    }
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
