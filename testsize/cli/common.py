@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 _QUOTED = r"""'[^'\\]*'|"[^"\\]*\""""
 Command = TypeVar("Command", bound=Callable[..., Any])
 table_file = click.Path(exists=True, dir_okay=False, allow_dash=True)
-sheet_option = click.option("--sheet", help="The Excel sheet to read.")
 
 
 class Commands(click.Group):

@@ -15,7 +15,7 @@ def as_csv(frame: pd.DataFrame) -> str:
     """Numbers keep every digit. As in JSON, the open end of a one-sided interval is left empty."""
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index()
-    rows = [[_inert(cell) for cell in row] for row in [frame.columns, *frame.itertuples(index=False)]]
+    rows = [[_inert(cell) for cell in row] for row in [tuple(frame.columns), *frame.itertuples(index=False)]]
     return pd.DataFrame(rows, dtype=object).to_csv(index=False, header=False, lineterminator="\n")
 
 

@@ -71,7 +71,7 @@ def _block(block: Block, width: int) -> list[Text]:
 def _wrapped(text: str, width: int, style: str = "", mark: Text | None = None) -> list[Text]:
     """Lines broken at spaces alone, so that a number stays whole. Those after a `mark` hang."""
     lines = [Text.assemble(mark or "", style=style)]
-    for place, word in enumerate(visible(text).split(" ")):
+    for place, word in enumerate(visible(text).strip().split(" ")):
         if place and lines[-1].cell_len + 1 + cell_len(word) > min(width, PROSE_WIDTH):
             lines.append(Text(("  " if mark else "") + word, style))
         else:

@@ -23,11 +23,12 @@ _DAYS = [
         for month in ("%m", "%b", "%B")
         for year in ("%Y", "%y")
         for order in (("%d", month, year), (month, "%d", year), (year, month, "%d"))
+        if order[:2] not in [("%y", "%b"), ("%y", "%B")]  # nobody writes 24-Jan-31 for 2024
     ),
     *("%b %d, %Y", "%B %d, %Y", "%A, %B %d, %Y", "%d%b%Y", "%b %Y", "%B %Y", "%m/%Y"),
 ]
 _TIMES = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"]
-_ISO = r"(1[6-9]|2[0-2])\d\d(\d{4}|-\d\d(-\d\d([T ].*)?)?)?"  # a year alone is its first day
+_ISO = r"(1[6-9]|2[0-2])\d\d(\d{4}|-\d\d?(-\d\d?([T ].*)?)?)?"  # a year alone is its first day
 _ZONE = r".*\d:\d\d.*(Z|UTC|[-+]\d\d(:?\d\d)?)"
 
 
@@ -98,7 +99,8 @@ def _parsed(texts: Texts, spelling: str) -> NDArray[np.datetime64]:
 
 
 def _to_dates(written: pd.Index, spelling: str) -> NDArray[np.datetime64]:
-    for utc in (False, True):  # several offsets have no common local time
+    known = "%" in spelling or spelling == "ISO8601"  # pandas' "mixed" would guess row by row
+    for utc in (False, True) if known else ():  # several offsets have no common local time
         with suppress(ValueError):
             return _local(pd.to_datetime(written, format=spelling, errors="coerce", utc=utc))
     raise InputError(f'date_format must be "excel" or a pattern such as "%d/%m/%Y", not {spelling!r}.')

@@ -101,7 +101,7 @@ def _regular_body(data: bytes, start: int, layout: Layout, places: Sequence[int]
         )
     except pa.ArrowInvalid:
         return None
-    if quotes and len(table) != data.count(b"\n", start) + (not data.endswith(b"\n")):
+    if quotes and len(table) != _count_lines(data, start):
         return None
     lines = range(layout.line + 1, layout.line + 1 + len(table))
     empty = np.ones(len(table), dtype=bool)
@@ -112,6 +112,11 @@ def _regular_body(data: bytes, start: int, layout: Layout, places: Sequence[int]
     if len(kept) < len(titles):  # the other columns tell an empty row from one with missing values
         return _regular_body(data, start, layout, range(len(titles)))
     return dict(enumerate(table.filter(~empty).columns)), np.flatnonzero(~empty) + lines.start
+
+
+def _count_lines(data: bytes, start: int) -> int:
+    ends = data.count(b"\n", start) + data.count(b"\r", start) - data.count(b"\r\n", start)
+    return ends + (not data.endswith((b"\n", b"\r")))
 
 
 def _irregular_body(data: bytes, layout: Layout, name: str, spaced_quotes: bool) -> Body:

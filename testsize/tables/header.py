@@ -38,13 +38,19 @@ def _first_full_row(rows: Rows) -> int:
     usual = median_high([count for count in filled if count] or [0])
     for place, (count, row) in enumerate(zip(filled, rows, strict=True)):
         if count >= usual or (count == usual - 1 and count and (count > 2 or not row[0].strip())):
-            return place
+            # A row with numbers, right under one without, is data under a header that has gaps.
+            is_data = place > 0 and filled[place - 1] and _numbers_in(row) and not _numbers_in(rows[place - 1])
+            return place - 1 if is_data and (filled[place - 1] > 1 or 2 * _numbers_in(row) >= count) else place
     return 0
+
+
+def _numbers_in(row: Sequence[str]) -> int:
+    return sum(bool(re.fullmatch(r"[-+\d.,/: ]*\d", cell)) for cell in row)
 
 
 def _is_data(rows: Rows, place: int, wanted: set[str]) -> bool:
     """Whether a row holds a wanted name only as a value, as when a label was given in place of its column."""
-    if any(re.fullmatch(r"[-+\d.,/: ]*\d", cell) for cell in rows[place]):
+    if _numbers_in(rows[place]):
         return True
     column = next(column for column, cell in enumerate(rows[place]) if name_key(cell) in wanted)
     return any(row[column : column + 1] == rows[place][column : column + 1] for row in rows[place + 1 :])

@@ -27,7 +27,7 @@ def read_ids(column: Column) -> pd.Categorical:
         texts = texts.without(texts.among(["nan"]))
         return texts.categorical(texts.distinct)
     _refuse_rounded(texts, texts.matching(r"\d([.,]\d+)?[Ee]\+\d\d"))
-    texts = _without_missing(texts, unclear=True)
+    texts = _without_missing(texts, _na_meaning(texts))
     if column.request.lookalikes == "same":
         return read_labels({column.name: texts})[column.name]
     if column.request.lookalikes is None:
@@ -55,7 +55,10 @@ def numbers_or_texts(column: Column) -> Numbers | Texts:
     under_units = len(texts.codes) > 10 and words.sum() == 1 and np.flatnonzero(words[texts.codes]).tolist() == [0]
     if not words.any() or measured or under_units:
         return numerals.numbers()
-    return _without_missing(texts, unclear=_are_codes(texts))
+    # A Parquet file's NA is text, but may have come from a CSV. As an outcome it would be a third class.
+    typed = column.cells.na == "text"
+    stated = column.request.na or (None if typed and not texts.among(_REGIONS).any() else _na_meaning(texts))
+    return _without_missing(texts, stated or (None if typed or _are_codes(texts) else "missing"))
 
 
 def read_unnamed(column: Column) -> object:
@@ -131,11 +134,11 @@ def _na_meaning(texts: Texts) -> str | None:
     return texts.column.request.na or texts.column.cells.na or ("text" if texts.among(_REGIONS).any() else None)
 
 
-def _without_missing(texts: Texts, *, unclear: bool) -> Texts:
-    """NA is R's missing value and also a name. Where a wrong reading could pass unseen, the user must say."""
+def _without_missing(texts: Texts, meaning: str | None) -> Texts:
+    """NA is R's missing value and also a name. With no `meaning`, the user must say which."""
     if (broken := texts.among(_SPREADSHEET_ERRORS)).any():
         raise texts.error(broken, "a spreadsheet's error. Correct it, or empty the cell.")
-    words, meaning = texts.among(MISSING_WORDS), _na_meaning(texts)
-    if meaning is None and unclear and words.any():
+    words = texts.among(MISSING_WORDS)
+    if meaning is None and words.any():
         raise texts.error(words, 'which could be a name or a missing value. Say which with na="text" or na="missing".')
     return texts if meaning == "text" else texts.without(words)

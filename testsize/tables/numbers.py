@@ -32,11 +32,12 @@ def plain_numbers(column: Column) -> Numbers | None:
         return _typed_numbers(values)
     if column.request.decimal == "," or column.cells.separator == ";" or values.type != pa.string():
         return None
-    for kind in (pa.int64(), pa.float64()):
-        with suppress(pa.ArrowInvalid):
+    numbers = None
+    with suppress(pa.ArrowInvalid):
+        for kind in (pa.float64(), pa.int64()):
             values[:100].cast(kind)  # a failing cast is slow, so fail on a few
-            return _typed_numbers(values.cast(kind))
-    return None
+            numbers = values.cast(kind)
+    return None if numbers is None else _typed_numbers(numbers)
 
 
 def _typed_numbers(values: pa.ChunkedArray) -> Numbers | None:
@@ -72,10 +73,9 @@ class Numerals:
         """Each row's number, or an error that names the first that has none."""
         texts = self.texts
         if self.words.any():
-            first = texts.first_row(self.words) == 0
-            advice = "If that row holds units, delete it." if first else "Correct it, or empty the cell."
+            units = " If the row holds units, delete it." if texts.first_row(self.words) == 0 else ""
             mark = f" with decimal={texts.column.request.decimal!r}" if len(self.fits) == 1 else ""
-            raise texts.error(self.words, f"which is not a number{mark}. {advice}")
+            raise texts.error(self.words, f"which is not a number{mark}. Correct it, or empty the cell.{units}")
         if self.booleans.all():
             return self.truths[texts.codes]
         written = pc.if_else(self.booleans, np.where(self.truths, "1", "0"), texts.distinct)
@@ -93,16 +93,17 @@ class Numerals:
         if (point & ~comma).any() and (comma & ~point).any():
             other = texts.column.at(texts.first_row(point & ~comma))
             raise texts.error(comma & ~point, f"but {other}. Use one decimal mark throughout.")
-        if (point != comma).any():
-            return "." if (point & ~comma).any() else ","
-        # Semicolons are the mark of a country where 1.234 may be over a thousand.
-        unclear = texts.matching(".*[.,].*" if texts.column.cells.separator == ";" else ".*,.*")
+        decimal, thousands = ",." if (comma & ~point).any() else ".,"
+        # Only a number such as 1,234.5 proves that a mark sets off thousands.
+        unclear = texts.matching(f".*[{thousands}].*") & (not texts.matching(".*[.,].*[.,].*").any())
+        if texts.column.cells.separator == ";" and (point == comma).all():
+            unclear = texts.matching(".*[.,].*")  # where semicolons are usual, 1.234 may be over a thousand
         if unclear.any():
             raise texts.error(
                 unclear,
                 'where the mark could set off decimals or thousands. Say which with decimal="," or decimal=".".',
             )
-        return "."
+        return decimal
 
 
 def read_numbers(column: Column) -> Numbers:

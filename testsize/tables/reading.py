@@ -30,7 +30,9 @@ _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TOTALS = re.compile(r"\s*((grand |sub)?totals?|sum|mean|average)\s*:?\s*", re.IGNORECASE)
 
 
-def read_table(source: Origin, **options: Any) -> pd.DataFrame:
+def read_table(
+    source: Origin, *, columns: Names = (), ids: Names = (), numbers: Names = (), dates: Names = (), **options: Any
+) -> pd.DataFrame:
     """Read a CSV, TSV, Parquet, Excel or JSON Lines file, gzipped or not, as people really save it.
 
     `source` is a path, "-" for standard input, or a binary file. Name the columns that you will use: the names
@@ -50,7 +52,7 @@ def read_table(source: Origin, **options: Any) -> pd.DataFrame:
     0   007  0.25
     1     7  0.50
     """
-    return open_table(source, **options).frame
+    return open_table(source, columns=columns, ids=ids, numbers=numbers, dates=dates, **options).frame
 
 
 def open_table(
@@ -92,6 +94,9 @@ def open_table(
     read = {}
     for name, place in _titles(cells, only, file.name).items():
         read[name] = readers.get(name, read_unnamed)(Column(name, cells.columns[place], cells, request))
+        if only and list(cells.named.values()).count(place) == 1:
+            del cells.columns[place]  # so that a long table is never held twice
+            pa.default_memory_pool().release_unused()
     read |= read_labels({name: texts for name, texts in read.items() if isinstance(texts, Texts)})
     return TableFile(pd.DataFrame(read, copy=False), None if only else cells, file.path)
 
@@ -125,18 +130,14 @@ def _read_cells(source: Source, request: Request) -> Cells:
 
 def _check_rows(cells: Cells, name: str) -> None:
     """Refuse rows that are not data: a repeated header, as when files are joined, or totals at the foot."""
-    if not len(cells.lines):
+    if not (len(cells.lines) and cells.header):
         raise InputError(f"{name} has a header but no rows below it. Save or export it again.")
     if cells.na == "text":
         return  # the format has no such rows
-    places = [*cells.named.values()] or [place for place in cells.columns if cells.header[place].strip()]
-    echoes = np.ones(len(cells.lines), dtype=bool)
-    for place in places if len(cells.header) > 1 else []:
-        if cells.columns[place].type != pa.string() or not echoes.any():
-            break
-        echoes &= flags(pc.equal(cells.columns[place], cells.header[place]))
-    else:
-        if len(places) > 1 and echoes.any():
+    titled = {place: values for place, values in cells.columns.items() if cells.header[place].strip()}
+    if len(titled) > 1 and all(values.type == pa.string() for values in titled.values()):
+        echoes = np.logical_and.reduce([flags(pc.equal(titled[place], cells.header[place])) for place in titled])
+        if echoes.any():
             raise InputError(f"{name} repeats its header on {cells.where(int(echoes.argmax()))}. Delete that row.")
     for values in cells.columns.values():
         last = values[-1].as_py()
@@ -155,7 +156,8 @@ def _titles(cells: Cells, only: bool, name: str) -> dict[str, int]:
     for place in [] if only else sorted(set(cells.columns) - set(cells.named.values())):
         title, values = cells.header[place].strip(), cells.columns[place]
         if title in ("", "__index_level_0__"):
-            if is_blank(values).all() or (place == 0 or title) and _counts_rows(values):  # noqa: RUF021
+            is_index = place == 0 or bool(title)
+            if is_blank(values).all() or (is_index and _counts_rows(values)):
                 continue
             title = f"column {place + 1}"
         if title in titles:

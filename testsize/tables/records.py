@@ -32,11 +32,17 @@ def read_parquet(source: Source, request: Request) -> Cells:
         # Text is read as a dictionary, so that ten million ids take four bytes each.
         texts = [title for title in titles if file.schema_arrow.field(title).type in (pa.string(), pa.large_string())]
         file = ParquetFile(source.file, metadata=file.metadata, read_dictionary=texts if request.only else None)
-        table = file.read(titles, use_threads=False)
+        columns = {place: _parquet_column(file, header[place]) for place in places}
     except (pa.ArrowException, OSError) as error:
         raise source.damaged("Parquet", error) from None
-    columns = {place: table[header[place]] for place in places}
-    return Cells(header, columns, named, range(1, len(table) + 1), "row", na="text")
+    return Cells(header, columns, named, range(1, file.metadata.num_rows + 1), "row", na="text")
+
+
+def _parquet_column(file: Any, title: str) -> pa.ChunkedArray:
+    """Group by group, since one growing buffer would need twice the memory."""
+    groups = [file.read_row_group(group, [title])[title] for group in range(file.num_row_groups)]
+    chunks = [chunk for group in groups for chunk in group.chunks]
+    return pa.chunked_array(chunks, None if chunks else pa.null())
 
 
 def _unpacked_size(metadata: Any, titles: Sequence[str]) -> int:
@@ -61,6 +67,8 @@ def read_json_lines(data: bytes, name: str, request: Request) -> Cells:
             record = decoder.decode(text.decode())
             if not isinstance(record, dict):
                 raise ValueError("it is not an object")
+            if b"\\ud" in text.lower():
+                json.dumps(record, ensure_ascii=False).encode()  # half of an emoji is valid JSON, but is not text
         except (ValueError, RecursionError) as error:
             raise InputError(
                 f"{name} is not JSON Lines on line {line}: {getattr(error, 'msg', error)}. "

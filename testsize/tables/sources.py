@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import io
+import math
 import sys
 import zlib
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from testsize.errors import InputError
 
 Origin = str | PathLike[str] | IO[bytes]
 MAX_MEGABYTES = 1000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CHUNK = 1 << 24
 
 
@@ -33,11 +35,11 @@ class Source:
         self.file.seek(0)
         return start.startswith(marks)
 
-    def check_size(self, size: float) -> None:
+    def check_size(self, size: float, advice: str = "Save only the rows and columns that you need") -> None:
         if size > self.max_megabytes * 1e6:
             raise InputError(
                 f"{self.name} holds more than the limit of {self.max_megabytes:,g} MB once unpacked. "
-                f"Save only the rows and columns that you need, or raise max_megabytes."
+                f"{advice}, or raise max_megabytes."
             )
 
     def size(self) -> int:
@@ -63,7 +65,9 @@ class Source:
     def _encoding_of(self, data: bytes) -> str:
         from charset_normalizer import from_bytes
 
-        found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False).best()
+        # A table is not prose, so the library's sense of what looks garbled is off: the strictest fit wins.
+        fits = from_bytes(data, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+        found = min(fits, key=lambda fit: ENCODINGS.index(fit.encoding), default=None)
         if found is None:
             raise InputError(
                 f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252, nor an Excel or Parquet file. "
@@ -80,14 +84,14 @@ def opened(origin: Origin, max_megabytes: float) -> Iterator[Source]:
     with ExitStack() as stack:
         path = None
         if isinstance(origin, str) and origin == "-":
-            name, file = "Standard input", sys.stdin.buffer
+            name, file = "<stdin>", sys.stdin.buffer
         elif isinstance(origin, str | PathLike):
             path = Path(origin).expanduser()
             if not path.exists() or path.is_dir():
                 raise InputError(f"There is no file at {str(path)!r}. Check the path.")
             name, file = repr(path.name), stack.enter_context(path.open("rb"))
         elif hasattr(origin, "read") and not isinstance(origin, io.TextIOBase):
-            name, file = repr(Path(str(origin.name)).name) if hasattr(origin, "name") else "The file", origin
+            name, file = repr(Path(str(origin.name)).name) if hasattr(origin, "name") else "<file>", origin
         else:
             raise InputError(f'source must be a path, "-" or a binary file, not {type(origin).__name__}.')
         source = Source(name, file, max_megabytes, path)

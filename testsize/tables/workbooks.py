@@ -41,7 +41,10 @@ def _check_unpacked_size(source: Source) -> None:
                 corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', content.read(4096))
             if corner:
                 width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(corner[1])))
-                source.check_size(width * int(corner[2]) * _BYTES_A_CELL)
+                source.check_size(
+                    width * int(corner[2]) * _BYTES_A_CELL,
+                    f"A sheet reaches to cell {(corner[1] + corner[2]).decode()}. Delete any stray cells",
+                )
     source.file.seek(0)
 
 

@@ -10,6 +10,7 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -18,10 +19,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from testsize.errors import InputError
 from testsize.files import check_folder, same_file, write_atomic
-from testsize.tables.cells import Cells, as_text
+from testsize.tables.cells import Cells, as_text, flags
 from testsize.tables.header import name_key
 from testsize.wording import listed
 
@@ -62,10 +64,12 @@ class TableFile:
         if self.cells is None:
             raise InputError("only=True left columns unread, so the table cannot be written back. Leave it out.")
         cells = _extended(self.cells, added)
-        if rows is not None:
-            cells = _some_rows(cells, np.arange(len(cells.lines))[np.asarray(rows)])
         kind = ending.removesuffix(".gz")
         writers = {".parquet": _parquet, ".xlsx": _workbook, ".jsonl": _json_lines}
+        if kind in writers:
+            cells = _with_numbers(cells)  # judged on all rows, so that the parts of one table agree
+        if rows is not None:
+            cells = _some_rows(cells, np.arange(len(cells.lines))[np.asarray(rows)])
         data = writers[kind](cells) if kind in writers else _delimited(cells, kind)
         return gzip.compress(data, 6, mtime=0) if ending != kind else data
 
@@ -89,6 +93,27 @@ def _some_rows(cells: Cells, rows: Any) -> Cells:
         originals={place: [values[row] for row in rows] for place, values in cells.originals.items()},
         lines=np.asarray(cells.lines)[rows],
     )
+
+
+def _with_numbers(cells: Cells) -> Cells:
+    """For a format that has numbers. A CSV's column becomes numbers only if they spell out to the very same text."""
+    if not cells.separator:
+        return cells
+    columns = dict(cells.columns)
+    for place, values in cells.columns.items():
+        if values.type != pa.string():
+            continue
+        written = pc.if_else(pc.is_in(values, pa.array(["", "NA"])), None, values)
+        if cells.separator == ";" and flags(pc.match_substring_regex(written, r",(\d\d?|\d{4,})$|^-?0,")).any():
+            written = pc.replace_substring(pc.replace_substring(written, ".", "?"), ",", ".")  # 1.234 stays text
+        for kind in (pa.float64(), pa.int64()) if written.null_count < len(written) else ():
+            with suppress(pa.ArrowInvalid):
+                written[:100].cast(kind)
+                numbers = written.cast(kind)
+                spelled = pc.replace_substring_regex(written, r"\.0$", "") if kind == pa.float64() else written
+                if numbers.cast(pa.string()).equals(spelled) and len(numbers.unique()) == len(written.unique()):
+                    columns[place] = numbers
+    return replace(cells, columns=columns)
 
 
 def _values(cells: Cells) -> list[Sequence[Any]]:
@@ -150,7 +175,7 @@ class _EveryDigit(float):
 
 
 def _workbook(cells: Cells) -> bytes:
-    from xlsxwriter import Workbook
+    from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
     if len(cells.lines) >= 2**20 or len(cells.header) > 2**14:
         raise InputError("An Excel sheet holds 1,048,575 rows and 16,384 columns at most. Write .csv or .parquet.")
