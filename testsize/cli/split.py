@@ -44,17 +44,17 @@ def column_options(command: Command) -> Command:
 
 
 def open_named(
-    file: str, options: Mapping[str, Any], labels: Iterable[str | None], reading: Mapping[str, Any]
+    file: str, options: Mapping[str, Any], labels: Sequence[str | None], reading: Mapping[str, Any]
 ) -> TableFile:
     """The file, with each column that the options name read in its role."""
     from testsize.tables import open_table
 
     piped = sys.stdin.buffer.read() if file == "-" else None
-    roles = {"columns": list(labels), "ids": [name for option in ID_OPTIONS for name in options.get(option, ())]}
+    ids = [name for option in ID_OPTIONS for name in options[option]]
     numbers, time = list(options.get("coordinates") or ()), options.get("time")
 
     def read(**more: Any) -> TableFile:
-        return open_table(file if piped is None else io.BytesIO(piped), **roles, **more, **reading)
+        return open_table(file if piped is None else io.BytesIO(piped), columns=labels, ids=ids, **more, **reading)
 
     if time is None:
         return read(numbers=numbers)
@@ -153,7 +153,9 @@ def split(
     parts = splitting.split(table.frame, **options)
 
     # Everything that can be refused is refused before the first file is written.
-    content = table.to_bytes(output.name, dict(parts.to_frame().items())) if output else b""
+    content = (
+        table.to_bytes(output.name, {str(name): column for name, column in parts.to_frame().items()}) if output else b""
+    )
     if manifest and parts.manifest:
         parts.manifest.check_free(manifest)
     if output:

@@ -32,6 +32,7 @@ class Cut:
 class Balanced:
     units: Ints
     strata: Sequence[Stratum]
+    unbalanced: Stratum | None  # one of the strata, whose classes need only be present
     sites: Stratum | None  # given when every site is to be on both sides
     counter: Counter
     random: np.random.Generator
@@ -92,6 +93,8 @@ class Balanced:
         targets = np.clip(np.round(share * totals), 1, totals - 1)
         weights = ROWS_WEIGHT / totals
         if "rows" not in size.counts:
+            # A count leaves the rows free, unless a stratum's share has to match theirs.
+            weights[0] *= self.sites is not None or any(each is not self.unbalanced for each in self.strata)
             weights[1:] = COUNT_WEIGHT
         blocks = [(csr_array(np.column_stack(list(amounts.values()))), targets, weights)]
         needed, likeness = [0], [amounts["rows"]]
@@ -105,12 +108,14 @@ class Balanced:
             if each is self.sites or len(each.levels) > FEW_LEVELS:
                 # Weighed as in a chi-square, so that a crowd of small levels cannot outvote the rest.
                 level_weights = np.sqrt(level_weights / len(rows))
-            if each is not self.sites and len(each.levels) <= max(2, min(share, 1 - share) * len(amounts["rows"])):
+            room = max(2, min(share, 1 - share) * len(amounts["rows"]))
+            if each is not self.sites and not each.banded and len(each.levels) <= room:
                 shared = np.flatnonzero(np.bincount(block.indices, minlength=len(each.levels)) > 1)
                 level_targets[shared] = np.clip(level_targets[shared], 1, level_totals[shared] - 1)
                 needed += list(sum(len(earlier[1]) for earlier in blocks) + shared)
-            blocks.append((block, level_targets, level_weights))
-            likeness.append(block @ np.arange(len(each.levels)) / amounts["rows"])
+            blocks.append((block, level_targets, level_weights * (each is not self.unbalanced)))
+            if each is not self.unbalanced:
+                likeness.append(block @ np.arange(len(each.levels)) / amounts["rows"])
         tables, all_targets, all_weights = zip(*blocks, strict=True)
         return Problem(
             amounts=hstack(tables, format="csr"),
@@ -118,6 +123,7 @@ class Balanced:
             weights=np.concatenate(all_weights),
             needed=np.array(needed),
             profile=_profile(likeness),
+            measure=0 if "rows" in size.counts else 1,
         )
 
     def _apportion(self, totals: Floats, wanted: int) -> Floats:

@@ -14,6 +14,7 @@ from testsize.arrays import Ints
 from testsize.splitting.keys import content_codes, ranked
 
 CHANCE_MATCHES = 0.05  # fewer expected than this, and a match is a copy
+FEW_COLUMNS = 30
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,20 @@ def _matches(columns: Sequence[pd.Series], within: Ints | None, *, renamed: bool
     records = np.arange(rows) if within is None else np.unique(within * rows + codes, return_index=True)[1]
     # Copies make every column look coarser than it is, so where they are a minority the distinct rows are judged.
     judged = distinct if 2 * len(distinct) > len(records) else records
-    expected = len(records) * (len(records) - 1) / 2
-    for column in columns:
-        expected *= _agreement(column.iloc[judged], renamed)
-        if expected < CHANCE_MATCHES:
-            break
-    return Matches(codes, [str(column.name) for column in columns], copies=expected < CHANCE_MATCHES)
+    expected = _chance_matches([column.iloc[judged] for column in columns], len(records), renamed)
+    abundant = not renamed and len(records) - len(distinct) >= 5 + 5 * expected
+    return Matches(codes, [str(column.name) for column in columns], copies=abundant or expected < CHANCE_MATCHES)
+
+
+def _chance_matches(columns: Sequence[pd.Series], rows: int, renamed: bool) -> float:
+    """How many pairs of rows would be equal by chance."""
+    agreements = [_agreement(column, renamed) for column in columns]
+    expected = rows * (rows - 1) / 2 * float(np.prod(agreements))
+    # Related columns, such as two models' risks, agree together more often than that. Near matches show by how much.
+    for place, agreement in enumerate(agreements if 1 < len(columns) <= FEW_COLUMNS else []):
+        counts = np.bincount(content_codes([*columns[:place], *columns[place + 1 :]], len(columns[0])))
+        expected = max(expected, agreement * float(counts @ (counts - 1)) / 2)
+    return expected
 
 
 def _agreement(column: pd.Series, renamed: bool) -> float:

@@ -123,7 +123,7 @@ class Design:
             return
         self._check_divisible()
         sites = Stratum(self.sites.name, self.sites.groups) if self.sites and self.shares_sites else None
-        balanced = Balanced(self.units, self.strata, sites, self.counter, np.random.default_rng(seed))
+        balanced = Balanced(self.units, self.strata, self.unbalanced, sites, self.counter, np.random.default_rng(seed))
         self.method = Regions(balanced, space) if space else balanced
 
     def _shares_sites(self) -> bool:
@@ -170,6 +170,16 @@ class Design:
             + (f" of {self.kept}. Keep a smaller unit whole, or add another." if self.whole else ". Add more rows.")
         )
 
+    @property
+    def unbalanced(self) -> Stratum | None:
+        """The outcome, where picking places for their prevalence would hide what the claim is about."""
+        free = self.claim in ("new_sites", "new_region") and self.rule.y not in [None, *names_in(self.rule.stratify)]
+        return self.strata[0] if free else None
+
+    @property
+    def balanced(self) -> list[Stratum]:
+        return [] if self.time else [each for each in self.strata if each is not self.unbalanced]
+
     @cached_property
     def links(self) -> str:
         return describe_links(self.whole, self.units) if len(self.whole) > 1 else ""
@@ -213,7 +223,9 @@ class Design:
             how.append(f"Blocks are squares with sides of {self.rule.block_size:g}{unit}.")
             if self.rule.buffer:
                 how.append(f"Development rows within {self.rule.buffer:g}{unit} of a held-out row are excluded.")
-        balanced = [each.name for each in self.strata] + ([self.sites.name] if self.sites and self.shares_sites else [])
+        balanced = [each.name for each in self.balanced] + (
+            [self.sites.name] if self.sites and self.shares_sites else []
+        )
         if balanced:
             how.append(f"The draw is random, and balanced on {listed(map(repr, balanced))}.")
         return how

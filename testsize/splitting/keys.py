@@ -37,9 +37,11 @@ def ranked(column: pd.Series) -> Groups:
 def _sorting(labels: pd.Index) -> Ints:
     if labels.dtype.kind != "O":
         return np.asarray(labels.argsort())
-    # Shorter text first, so that ids sort alike whether a file's reader took them for numbers or for text.
     text = labels.astype("str")
     order = np.asarray(text.argsort())
+    if not text.str.isdigit().all():
+        return order
+    # Shorter first, so that ids sort alike whether a file's reader took them for numbers or for text.
     return order[np.argsort(text.str.len().to_numpy()[order], kind="stable")]
 
 

@@ -40,9 +40,7 @@ def notes_on(design: Design, parts: Mapping[str, Flags], size: Size | None) -> l
             causes = ["they fall in the gap"] * bool(design.gap)
             causes += ["their cluster spans a cutoff"] * (bool(design.whole) and design.spanning != "both")
         notes.append(f"{counted(parts['excluded'].sum(), 'row')} had to be excluded: {listed(causes, last='or')}.")
-    if design.time:
-        return notes
-    for each in design.strata:
+    for each in design.balanced:
         if each.banded:
             notes.append(f"{each.name!r} is a measurement, so it was balanced in bands with equal numbers of rows.")
         if each.levels.label(-1) == MISSING:
@@ -60,6 +58,8 @@ def warnings_on(design: Design, parts: Mapping[str, Flags], size: Size | None, t
             absent = absent_levels(classes, parts[name], used)
             warnings += absence_warnings(absent, "training" if name == "train" else name)
     clusters = design.counter.clusters
+    if design.claim == "new_sites" and len(design.whole) == 1:
+        clusters = None  # they are the sites, which have their own warning
     if clusters and clusters.count(test.held) == 1:
         warnings.append("The test set is a single cluster, which cannot show how performance varies between clusters.")
     elif clusters and design.events and clusters.count(test.held & design.events.rows) == 1:
@@ -84,15 +84,17 @@ def warnings_on(design: Design, parts: Mapping[str, Flags], size: Size | None, t
 
 
 def _forced(design: Design, test: Cut) -> list[str]:
-    warnings = []
+    sides = []
     for held, side in ((False, "out of"), (True, "in")):
         if names := [design.unit_name(row) for row in test.stuck if test.held[row] == held]:
-            warnings.append(
-                f"The requested size{' and balance keep' if design.strata else ' keeps'} {listed(names, most=4)} "
-                f"{side} the test set: no equally good split does otherwise. That part of the draw was not random, "
-                f"so the test set {'over' if held else 'under'}-represents such large units. {design.links}".strip()
-            )
-    return warnings
+            sides.append(f"{listed(names, most=4)} {side} the test set")
+    if not sides:
+        return []
+    return [
+        f"The requested size{' and balance keep' if design.balanced else ' keeps'} {', and '.join(sides)}: no equally "
+        "good split was found that does otherwise. That part of the draw was not random, so the test set may "
+        f"misrepresent large units. {design.links}".strip()
+    ]
 
 
 def _sites(design: Design, parts: Mapping[str, Flags]) -> list[str]:
@@ -113,7 +115,7 @@ def _sites(design: Design, parts: Mapping[str, Flags]) -> list[str]:
 def _imbalance(design: Design, test: Cut) -> list[str]:
     """The worst miss of each stratum, when its share is off by over a quarter and over a row."""
     share, warnings = test.held.mean(), []
-    for each in design.strata:
+    for each in design.balanced:
         totals, held = np.bincount(each.levels.codes), each.counts(test.held)
         miss = np.where((held > 0) & (np.abs(held - share * totals) > 1), np.abs(held / totals - share), 0)
         if len(totals) <= FEW_LEVELS and miss.max() > share / 4:

@@ -64,10 +64,13 @@ def read_roles(table: pd.DataFrame, partition: Any, test: Any) -> Roles:
             f"{MOST_PARTITIONS}. Name the column that says which set each row is in."
         )
     names = [partitions.label(code) for code in range(len(partitions))]
-    words = [name.strip().casefold() for name in names]
+    # "Train" and "train" are one partition.
+    merged, words = pd.factorize(pd.Index([name.strip().casefold() for name in names]))
+    names = [names[first] for first in np.unique(merged, return_index=True)[1]]
+    partitions = Groups(merged[partitions.codes], names)
     roles = np.array([next((role for role, known in SPELLINGS.items() if word in known), TRAIN) for word in words])
     if test is not None:
-        named = np.array([standard(name) == standard(str(test)) for name in names])
+        named = np.array([standard(word) == standard(str(test).casefold()) for word in words])
         if not named.any():
             raise InputError(f"test is {test!r}, but the partitions are {quoted(names)}. Give one of those.")
         roles = np.where(named, TEST, np.where(roles == TEST, VALIDATION, roles))

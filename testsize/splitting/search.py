@@ -27,6 +27,7 @@ class Problem:
     weights: Floats  # what a miss of one costs in each column
     needed: Ints  # columns that must be above zero on both sides
     profile: Ints  # units with the same number are alike
+    measure: int = 0  # the column in which the size was stated
 
     @cached_property
     def by_column(self) -> Any:
@@ -77,6 +78,10 @@ class Problem:
         sums = self.sums(chosen)
         return [(column, sums[column] == 0) for column in self.needed if sums[column] in (0, self.totals[column])]
 
+    def as_good_as(self, best: float) -> float:
+        """The largest miss to accept, given the smallest that was found."""
+        return self.tolerance if best <= self.tolerance else best + self.tolerance
+
     def miss(self, chosen: Flags) -> float:
         lacking = sum(100 if column == 0 else 1 for column, _ in self.lacking(chosen))
         return float(np.linalg.norm(self.errors(chosen))) + FAILURE * lacking
@@ -90,16 +95,16 @@ def choose(problem: Problem, random: np.random.Generator) -> Flags:
         misses.append(problem.miss(attempts[-1]))
         if misses[-1] <= problem.tolerance:
             break
-    good = problem.tolerance if min(misses) <= problem.tolerance else min(misses) + problem.tolerance
+    good = problem.as_good_as(min(misses))
     return next(chosen for chosen, miss in zip(attempts, misses, strict=True) if miss <= good)
 
 
 def forced(problem: Problem, chosen: Flags, random: np.random.Generator) -> Ints:
     """The largest units for which no equally good split was found with them on the other side."""
-    good = problem.miss(chosen) + problem.tolerance
+    good = problem.as_good_as(problem.miss(chosen))
     room = problem.minor_share * problem.totals[0]
     stuck = []
-    for place, unit in enumerate(problem.large):
+    for place, unit in enumerate(np.argsort(-problem.rows, kind="stable")[:MOST_LARGE]):
         pins = {int(unit): not chosen[unit]}
         side = problem.totals[0] - problem.targets[0] if chosen[unit] else problem.targets[0]
         if (problem.rows[unit] - side) * problem.weights[0] > good:
@@ -121,31 +126,34 @@ def _attempt(problem: Problem, pins: dict[int, bool], random: np.random.Generato
     """Draw a split, then repair it. `pins` fixes the side of some units."""
     chosen = _repair(problem, _draw(problem, pins, random), pins, random)
     best, pins = chosen, dict(pins)
-    for _ in problem.needed:
-        lacking = problem.lacking(chosen)
-        if not lacking:
-            break
+    while True:
+        pinned = len(pins)
         chosen = chosen.copy()
+        lacking = problem.lacking(chosen)
         for column, side in lacking:
             free = np.setdiff1d(problem.holders(column), list(pins))
             if len(free):
                 unit = int(random.choice(free))
                 pins[unit] = chosen[unit] = side
+            if 4 * (len(pins) - pinned) >= len(lacking):
+                break  # one unit often mends several lacks, so pin a few and look again
+        if len(pins) == pinned:
+            return best
         chosen = _repair(problem, chosen, pins, random)
         best = min(best, chosen, key=problem.miss)
-    return best
 
 
 def _draw(problem: Problem, pins: dict[int, bool], random: np.random.Generator) -> Flags:
-    """Each unit gets the same chance: the rows still wanted, as a share of the rows still to be placed."""
+    """Each unit gets the same chance: what is still wanted, as a share of what is still to be placed."""
     chosen, placed = np.zeros((2, len(problem.rows)), dtype=bool)
-    wanted, left = problem.targets[0], problem.totals[0]
+    sizes = problem.column(problem.measure)
+    wanted, left = problem.targets[problem.measure], problem.totals[problem.measure]
     large = problem.large[np.lexsort([random.random(len(problem.large)), -problem.rows[problem.large]])]
     for unit in [*pins, *(unit for unit in large if unit not in pins)]:
         chosen[unit] = pins[unit] if unit in pins else random.random() * left < wanted
         placed[unit] = True
-        wanted -= problem.rows[unit] * chosen[unit]
-        left -= problem.rows[unit]
+        wanted -= sizes[unit] * chosen[unit]
+        left -= sizes[unit]
     if left:
         # Taking every so many of the small units, with like beside like, comes close to balance at once.
         small = random.permutation(np.flatnonzero(~placed))

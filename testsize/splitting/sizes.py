@@ -104,9 +104,11 @@ def check_room(size: Size, available: Mapping[str, int], part: str, *, whole_sit
     if any(count > most[kind] for kind, count in size.counts.items()):
         there = in_words({kind: available[kind] for kind in size.counts})
         way = "Collect more data, or plan for a wider margin." if size.at_least else "Ask for less."
+        if min(most.values()) > 0:
+            way = f"It can have at most {in_words(most)}. {way}"
         raise InputError(
-            f"The {part} set needs {in_words(size.counts)} for {size.asked}, but there are only {there} to draw on, "
-            f"and training needs some. It can have at most {in_words({k: max(0, n) for k, n in most.items()})}. {way}"
+            f"The {part} set needs {in_words(size.counts)} for {size.asked}, out of {there}, which leaves too "
+            f"little to train on. {way}"
         )
 
 
@@ -127,5 +129,5 @@ def judge(size: Size, reached: Mapping[str, int], rows: int, part: str, reason: 
     nearest = in_words({kind: found}) + (f" ({percent(round(found / rows, 3))})" if kind == "rows" else "")
     facts = f"{size.asked} asks for {in_words(size.counts)}, but the nearest {part} set found has {nearest}"
     if not wanted / 2 <= found <= wanted * 2:
-        raise InputError(f"{facts}: {reason()} To accept that, give {part}_{kind}={found}.")
+        raise InputError(f"{facts}: {reason()} To accept the nearest, give {part}_{kind}={found}.")
     return f"{facts}: {reason()}"

@@ -1,0 +1,114 @@
+import csv
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import testsize as ts
+from testsize import splitting
+from testsize.cli.common import Commands
+from testsize.cli.split import split
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ts.example().to_csv("cohort.csv", index=False)
+
+
+def run(arguments, **options):
+    return CliRunner().invoke(Commands(commands=[split]), f"split {arguments}", catch_exceptions=False, **options)
+
+
+def test_every_flag_is_a_keyword_of_the_function():
+    own = {"file", "output", "overwrite", "plan", "as_json", "save", "sheet", "decimal", "date_format", "na"}
+    own |= {"lookalikes", "encoding", "max_megabytes"}
+    assert {each.name for each in split.params} - own == set(splitting.split.__kwdefaults__)
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        ("--stratify y", {"stratify": "y"}),
+        ("--cluster donor --y y --folds 3 --test 0.3", {"cluster": "donor", "y": "y", "folds": 3, "test": 0.3}),
+        (
+            "--site hospital --claim new_sites --test-sites 2",
+            {"site": "hospital", "claim": "new_sites", "test_sites": 2},
+        ),
+        ("--time date --cutoff 2024-01-01 --gap 30", {"time": "date", "cutoff": "2024-01-01", "gap": 30}),
+        (
+            "--coordinates p p_simple --block-size 0.1 --buffer 0.01",
+            {"coordinates": ["p", "p_simple"], "block_size": 0.1, "buffer": 0.01},
+        ),
+    ],
+)
+def test_the_command_gives_the_functions_split(flags, options):
+    before = Path("cohort.csv").read_bytes()
+    result = run(f"cohort.csv {flags} --rng 4 -o parts.csv --json")
+    expected = splitting.split(ts.example(), rng=4, **options)
+    assert json.loads(result.stdout)["parts"] == expected.to_dict()["parts"]
+    assert pd.read_csv("parts.csv", dtype="str").iloc[:, 8:].equals(expected.to_frame())
+    assert Path("cohort.csv").read_bytes() == before
+
+
+def test_the_users_cells_come_back_unchanged():
+    rows = [["id", "dose", "seen", "note"]]
+    rows += [[f"{number:03}", "1,50", f"{number + 1:02}.02.2023", " NA "] for number in range(20)]
+    Path("typed.csv").write_text("\n".join(";".join(row) for row in rows))
+    assert run("typed.csv --cluster id --time seen --cutoff 2023-02-16 -o parts.csv").exit_code == 0
+    written = list(csv.reader(Path("parts.csv").read_text().splitlines(), delimiter=";"))
+    assert [row[:-1] for row in written] == rows
+    assert [row[-1] for row in written] == ["partition"] + ["train"] * 15 + ["test"] * 5
+
+
+def test_years_are_numbers_and_dates_can_be_piped():
+    years = "year\n" + "".join(f"{year}\n" * 500 for year in range(2018, 2024))
+    parts = json.loads(run("- --time year --cutoff 2023 --gap 1 --json", input=years).stdout)["parts"]
+    assert {name: part["rows"] for name, part in parts.items()} == {"train": 2000, "test": 500, "excluded": 500}
+    assert "not written" in run("- --time date", input=Path("cohort.csv").read_text()).stderr
+
+
+def test_a_saved_plan_is_met_and_locked():
+    Path("plan.json").write_text(json.dumps({"metric": "auc", "rows": 300, "clusters": 80, "margin": 0.1}))
+    flags = "--cluster donor --y y --id aliquot --metrics auc,recall --threshold 0.3 --manifest lock.json"
+    assert run(f"cohort.csv --plan plan.json {flags} -o parts.csv").exit_code == 0
+    test = pd.read_csv("parts.csv").query("partition == 'test'")
+    manifest = splitting.open_manifest("lock.json")
+    manifest.check_rows(test)
+    assert len(test) >= 300 and test["donor"].nunique() >= 80
+    assert (manifest.metrics, manifest.threshold, manifest.plan["margin"]) == (["auc", "sensitivity"], 0.3, 0.1)
+
+
+def test_an_earlier_split_is_replaced_only_on_request_and_a_lock_never():
+    flags = "cohort.csv --id aliquot -o parts.csv"
+    assert run(f"{flags} --manifest lock.json --rng 0").exit_code == 0
+    first = Path("parts.csv").read_bytes()
+    assert run(f"{flags} --manifest lock.json --rng 0").exit_code == 0
+    assert "--overwrite" in run(f"{flags} --rng 1").stderr
+    assert "would unlock" in run(f"{flags} --manifest lock.json --rng 1 --overwrite").stderr
+    assert Path("parts.csv").read_bytes() == first
+    assert run(f"{flags} --rng 1 --overwrite").exit_code == 0
+    assert Path("parts.csv").read_bytes() != first
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("-o cohort.csv --overwrite", "already an input"),
+        ("--save ./cohort.csv", "already an input"),
+        ("-o parts.csv --save parts.csv", "already an input or an output"),
+        ("-o parts.csv --id aliquot --manifest nowhere/lock.json", "folder does not exist"),
+        ("-o parts.csv --save report.doc", "which format"),
+        ("-o parts.csv --manifest lock.json", "needs --id"),
+        ("-o parts.csv --plan cohort.csv", "not a saved plan"),
+        ("-o parts.csv --plan cohort.csv --test 0.2", "only one of"),
+        ("-o parts.csv --cluster donor --test-clusters 500", "at most 299"),
+    ],
+)
+def test_a_refusal_writes_nothing(flags, message):
+    before = Path("cohort.csv").read_bytes()
+    result = run(f"cohort.csv {flags}")
+    assert result.exit_code == 1 and message in result.stderr
+    assert {path.name: path.read_bytes() for path in Path().iterdir()} == {"cohort.csv": before}
