@@ -147,6 +147,7 @@ def test_a_table_can_be_edited():
         (workbook(a=[[], ["p"], [1], [], ["#DIV/0!"]]), {"numbers": "p"}, "'#DIV/0!' on row 5"),
         (CLEAN + CLEAN, {"ids": "site", "only": True}, "repeats its header on line 5"),
         (CLEAN + "Total,,,0.875,\n", {"numbers": "p", "only": True}, "line 5.*totals"),
+        (CLEAN + "Source: the registry,,,,\n", {"ids": "donor"}, "line 5.*a note"),
         ("y,p\n(0/1),\n" + "1,1\n" * 20, {"columns": "y"}, "line 2.*units"),
         ("p\n" + "".join(f"0.{n}\n" for n in range(20)) + "?", {"columns": "p"}, "'\\?' on line 22"),
         ('{"a": 1}\n{"a": 1, "a": 2}', {}, "line 2: the key 'a' is repeated"),
@@ -331,3 +332,8 @@ def test_any_text_gives_a_table_or_a_message(pieces, role):
         assert str(error).endswith(".")
     else:
         assert role is None or table["x"]
+
+
+@pytest.mark.parametrize("name", ["asah", "contraception", "exam", "immunization", "preterm", "retinopathy"])
+def test_real_tables_agree_with_pandas(name, shared, real_table):
+    pd.testing.assert_frame_equal(read_table(shared / f"data/{name}.csv"), real_table(name), check_exact=True)

@@ -129,7 +129,7 @@ def _read_cells(source: Source, request: Request) -> Cells:
 
 
 def _check_rows(cells: Cells, name: str) -> None:
-    """Refuse rows that are not data: a repeated header, as when files are joined, or totals at the foot."""
+    """Refuse rows that are not data: a repeated header, as when files are joined, or totals or a note at the foot."""
     if not (len(cells.lines) and cells.header):
         raise InputError(f"{name} has a header but no rows below it. Save or export it again.")
     if cells.na == "text":
@@ -139,15 +139,20 @@ def _check_rows(cells: Cells, name: str) -> None:
         echoes = np.logical_and.reduce([flags(pc.equal(titled[place], cells.header[place])) for place in titled])
         if echoes.any():
             raise InputError(f"{name} repeats its header on {cells.where(int(echoes.argmax()))}. Delete that row.")
-    for values in cells.columns.values():
-        last = values[-1].as_py()
-        if isinstance(last, str) and _TOTALS.fullmatch(last) and flags(pc.equal(values, last)).sum() == 1:
-            raise InputError(
-                f"{name} ends with {last!r} on {cells.where(-1)}, which looks like a row of totals. "
-                "Delete that row, or move it up if it is data."
-            )
-        if last not in (None, ""):
-            return
+    _check_last_row(cells, name)
+
+
+def _check_last_row(cells: Cells, name: str) -> None:
+    filled = [values for values in cells.columns.values() if values[-1].as_py() not in (None, "")]
+    last = filled[0][-1].as_py() if filled else None
+    if not isinstance(last, str):
+        return
+    is_note = len(filled) == 1 and len(cells.columns) > 2 and " " in last.strip() and filled[0] is cells.columns[0]
+    if (is_note or _TOTALS.fullmatch(last)) and flags(pc.equal(filled[0], last)).sum() == 1:
+        raise InputError(
+            f"{name} ends with {last[:60]!r} on {cells.where(-1)}, which looks like "
+            f"{'a note' if is_note else 'a row of totals'}. Delete that row, or move it up if it is data."
+        )
 
 
 def _titles(cells: Cells, only: bool, name: str) -> dict[str, int]:
