@@ -22,4 +22,4 @@ def r_values(shared):
 
 @pytest.fixture(scope="session")
 def real_table(shared):
-    return lambda name: pd.read_csv(shared / f"data/{name}.csv", float_precision="round_trip")
+    return lambda name: pd.read_csv(shared / f"data/{name}.csv", engine="pyarrow")

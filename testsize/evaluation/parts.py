@@ -43,14 +43,18 @@ def site_results(
     own: dict[str, list[Site]] = {
         metric.name: own_results(metric, studies, settings, model) for metric in tracked(metrics, len(metrics), "Sites")
     }
-    parts = tuple(
-        _part(name, study, {metric: sites[place].result for metric, sites in own.items()})
-        for place, (name, study) in enumerate(studies.items())
-    )
-    return parts, {
+    predicted = {
         metric.name: attempt(predict_new_site, metric, studies, own[metric.name], settings, model=model)
         for metric in metrics
     }
+    parts = []
+    for place, (name, study) in enumerate(studies.items()):
+        pooled = {metric: found.sites[place] for metric, found in predicted.items() if isinstance(found, NewSite)}
+        part = _part(name, study, {metric: sites[place].result for metric, sites in own.items()})
+        parts.append(
+            replace(part, left_out={metric: site.left_out for metric, site in pooled.items() if site.left_out})
+        )
+    return tuple(parts), predicted
 
 
 def check_subgroups(study: Study) -> None:

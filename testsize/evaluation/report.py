@@ -37,6 +37,7 @@ class Part:
     metrics: Mapping[str, Entry]
     gaps: Mapping[str, Entry] = field(default_factory=dict)  # a subgroup minus all the other rows
     more_clusters: int = 0  # how many more independent units a subgroup that is too small needs
+    left_out: Mapping[str, str] = field(default_factory=dict)  # by metric, why a site is not among those averaged
 
 
 @dataclass(frozen=True)
@@ -144,10 +145,17 @@ class Report(Result):
         """Every number in the report, one interval a row."""
         import pandas as pd
 
+        left_out = {(model, site.name): site.left_out for model, each in self.models.items() for site in each.sites}
+
+        def note(model: str, table: str, group: str, name: str, entry: Any) -> str:
+            reason = left_out[model, group].get(name) if table == "site" else None
+            said = [entry.reason] if isinstance(entry, Undefined) else entry.notes
+            return " ".join([*said, f"Not averaged: {reason}."] if reason else said)
+
         rows = [
             {"model": model, "claim": claim, "table": table, "group": group, "metric": name}
             | {key: plain(getattr(entry, key, None)) for key in FRAME_FIELDS}
-            | {"note": entry.reason if isinstance(entry, Undefined) else " ".join(entry.notes)}
+            | {"note": note(model, table, group, name, entry)}
             for model, claim, table, group, entries in self._tables()
             for name, entry in entries.items()
         ]

@@ -44,7 +44,7 @@ def outcome_kind(y: Column, name: str, pred: Column, possible: Collection[str], 
         return "continuous"
     if pos_label is not None:
         return "binary"
-    if pred.ndim == 2 or list(possible) == ["multiclass"]:
+    if (pred.ndim == 2 and "multiclass" in possible) or list(possible) == ["multiclass"]:
         return "multiclass"
     if only(y, 0, 1) or only(y, -1, 1):
         return "binary"

@@ -11,7 +11,7 @@ from testsize.intervals.limits import Limits, critical, from_scale, scale_name, 
 
 # The between-site SD has a half-Cauchy prior with this median, on the logit or log scale. A metric on its own scale
 # takes the same share of one row's SD, which frees the prior from the metric's units.
-PRIOR_SD = 0.4
+PRIOR_SD = 0.8
 SD_NODES = np.exp(np.linspace(math.log(1e-3), math.log(300), 120))  # in multiples of that median
 POOLED_DF = 50  # a site's own variance counts as much as the pooled one when it has this many degrees of freedom
 

@@ -8,7 +8,6 @@ import numpy as np
 from testsize.arrays import dot
 from testsize.errors import InputError
 from testsize.intervals.limits import Limits, critical
-from testsize.intervals.recipe import is_plain
 from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Rate
@@ -48,7 +47,7 @@ def delong_se(statistic: Any) -> float:
     return math.sqrt(max(sum(term * count / (count - 1) for term, count in zip(terms, counts, strict=True)), 0))
 
 
-def binomial(statistic: Statistic, method: str, tail: float) -> tuple[Limits, float, float]:
+def binomial(statistic: Statistic, method: str, tail: float, clustered: bool) -> tuple[Limits, float, float]:
     """Wilson's or Clopper and Pearson's limits, with the standard error and degrees of freedom behind them.
 
     With clusters or weights they are on Korn and Graubard's effective size, as in R's survey package.
@@ -61,7 +60,7 @@ def binomial(statistic: Statistic, method: str, tail: float) -> tuple[Limits, fl
         )
     rate, size, df = statistic.estimate, float(statistic.trials), math.inf
     se = math.sqrt(rate * (1 - rate) / size)
-    if not is_plain(statistic):
+    if clustered or statistic.weighted:
         se, df = sandwich_se(statistic), max(int(np.count_nonzero(statistic.unit_trials)) - 1, 1)
         size = rate * (1 - rate) / se**2 if se > 1e-12 else size
         size *= (critical(tail, max(statistic.trials - 1, 1)) / critical(tail, df)) ** 2

@@ -112,8 +112,9 @@ class Design:
             return spread
         own = pull * (1 - share) / share  # each unit's own value, less the estimate
         between = float(np.average((own - np.average(own, weights=say)) ** 2, weights=say)) * count / (count - 1)
-        # If the dominant unit stands far from the rest, the jackknife's own standard error shows it.
-        return replace(spread, df=count - 1, pooled_se=max(math.sqrt(between * dot(share, share)), spread.se), skew=0.0)
+        # A dominant unit may be unlike the rest, so a 95% interval always reaches about as far as their value.
+        pooled = max(math.sqrt(between * dot(share, share)), spread.se / 2)
+        return replace(spread, df=count - 1, pooled_se=pooled, skew=0.0)
 
 
 def two_way(first: float, second: float, both: float) -> float:

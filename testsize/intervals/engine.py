@@ -223,8 +223,8 @@ class Problem:
         spread = None
         if self.metric.declared or max(units.count for units in self.design.groupings) <= MOST_REFITS:
             spread = self.design.spread(self.statistics)
-            # For a smooth function the two agree, and the jackknife has no random error. For a median it falls short.
-            if self.settings.method == "auto" and spread.se >= 0.9 * se:
+            # For a smooth function the two agree, and the jackknife has no random error. For a median it is erratic.
+            if self.settings.method == "auto" and 0.88 * se <= spread.se <= 1.3 * se:
                 return self._by_recipe(spread)
         if spread is None or not (self.metric.declared or spread.se > 0):
             df = min(
@@ -262,7 +262,7 @@ class Problem:
         if self.design.strata is not None or sample.prevalence is not None:
             raise InputError(f'method="{method}" has no form for fixed sites or a stated prevalence. Use "auto".')
         if method in ("wilson", "exact"):
-            limits, se, df = classical.binomial(statistic, method, tail)
+            limits, se, df = classical.binomial(statistic, method, tail, self.study.clustered)
             name = "Wilson" if method == "wilson" else "Clopper-Pearson"
             return Solution(
                 limits, se, df, method, name + ("" if math.isinf(df) else " on Korn and Graubard's effective size")

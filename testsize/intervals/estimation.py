@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,7 +19,9 @@ from testsize.metrics.derived import difference, statistic_of
 from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Rate
+from testsize.wording import listed
 
+FEW_CLUSTERS = 3
 Found = TypeVar("Found")
 
 
@@ -28,7 +31,23 @@ def estimate(metric: Metric, study: Study, settings: Settings, model: int = 0) -
     with naming(metric):
         check_suits(metric, sample)
         problem = Problem(metric, lambda units: statistic_of(metric, sample, units), study, settings)
-        return Interval(**_fields(problem, problem.solve(), sample))
+        solution = problem.solve()
+        if study.clustered and settings.design_effect and problem.design.units.count <= FEW_CLUSTERS:
+            solution.notes.append(_own_values(metric, sample, study))
+        return Interval(**_fields(problem, solution, sample))
+
+
+def _own_values(metric: Metric, sample: Sample, study: Study) -> str:
+    """With so few clusters, their own values say more than the interval can."""
+    units, values = study.design.units, []
+    for unit in range(units.count):
+        own = replace(sample.take(units.of_row == unit), prevalence=None)
+        try:
+            value = f"{statistic_of(metric, own, Units(len(own))).estimate:.3g}"
+        except UndefinedMetricError:
+            value = "undefined"
+        values.append(f"{study.unit_label(unit)!r} {value}")
+    return f"With only {units.count} clusters the interval is wide. Their own values: {listed(sorted(values))}."
 
 
 def estimate_built(metric: Metric, build: Callable[[Units], Statistic], study: Study, settings: Settings) -> Interval:

@@ -13,8 +13,8 @@ from testsize.arrays import Floats, effective_count
 
 ICC_PRIOR = (0.3, 0.9)  # a beta distribution: most weight near 0, but any ICC is possible
 ICC_STEP = 0.4  # between nodes, on the logit scale
-# With cases spread over this many clusters, the jackknife sees enough of them, and the model fades out.
-FADE_FROM, FADE_TO = 30, 60
+# The model fades out as cases spread over so many clusters, or become so common, that the jackknife sees enough.
+FADING_CLUSTERS, FADING_RATES = (30, 60), (0.2, 0.4)
 PROBES = np.array([[-1.0], [0.25], [1.5]])  # in posterior SDs; they lean to the side of the bound
 
 
@@ -26,8 +26,8 @@ def widened(limits: tuple[float, float], rate: float, hits: Floats, trials: Floa
 
 
 def _upper(start: float, rate: float, cases: Floats, trials: Floats, tail: float) -> float:
-    strength = min((FADE_TO - effective_count(cases)) / (FADE_TO - FADE_FROM), 1.0)
-    if strength <= 0:
+    strength = _fade(effective_count(cases), *FADING_CLUSTERS) * _fade(rate, *FADING_RATES)
+    if strength == 0:
         return start
     weights, a, b = _posterior(rate, cases[trials > 0], trials[trials > 0])
     log_norm = betaln(a, b)
@@ -43,6 +43,10 @@ def _upper(start: float, rate: float, cases: Floats, trials: Floats, tail: float
             break
         bound = bound + step if low < bound + step < high else (low + high) / 2
     return start + strength * (bound - start)
+
+
+def _fade(value: float, start: float, end: float) -> float:
+    return min(max((end - value) / (end - start), 0.0), 1.0)
 
 
 def _posterior(rate: float, cases: Floats, trials: Floats) -> tuple[Floats, Floats, Floats]:
@@ -70,14 +74,15 @@ def _posterior(rate: float, cases: Floats, trials: Floats) -> tuple[Floats, Floa
     evidence = likelihood[1] - a * x[1] - b * y[1] + betaln(a + 0.5, b + 0.5) - _rising(concentration, *of_trials)
     weights = prior * np.exp(evidence - evidence.max())
 
-    # The model counts small clusters nearly as much as large ones. Where they do worse, scale back to `rate`.
+    # The model counts small clusters nearly as much as large ones. Where they do worse, scale back to `rate`,
+    # as far as there are clusters enough to tell that from chance.
     if cases.any():
         sizes, which = np.unique(trials, return_inverse=True)
         discount = 1 / (1 + (sizes - 1) * icc[:, None])
         modelled = (discount * np.bincount(which, cases)).sum(axis=1) / (discount * np.bincount(which, trials)).sum(
             axis=1
         )
-        a = a * np.minimum(rate / modelled, 1)
+        a = a * np.minimum(rate / modelled, 1) ** min(effective_count(cases) / FADING_CLUSTERS[0], 1)
     kept = weights > 1e-7 * weights.sum()
     return weights[kept] / weights[kept].sum(), a[kept] + 0.5, b[kept] + 0.5
 

@@ -97,8 +97,9 @@ class Difference:
     def se_at(self, value: float) -> float:
         """The standard error if `value` were the truth."""
         found, variance = self.estimate, self.se**2 + self.step**2
+        step = min(self.step, variance / abs(found)) if found else self.step  # larger steps could not vary so little
         # The likeliest Poisson counts of wins and losses that differ by `value` have this variance.
-        variance = variance / 2 + math.sqrt(variance**2 / 4 + self.step**2 * max(value * (value - found), 0))
+        variance = variance / 2 + math.sqrt(variance**2 / 4 + step**2 * max(value * (value - found), 0))
         # Near -1 or 1 it is the agreements that are rare, and the variance grows inwards.
         variance += self.step * max(found**3 * (found - value), 0)
         below, above = stretches(found, self.se, self.df, self.skew, (-math.inf, math.inf))

@@ -83,6 +83,8 @@ def _from_parts(wholes: Sequence[Combined], design: Design, tail: float, inflati
         moves = [end - whole.estimate for end in ends if math.isfinite(end)]
         sampled = abs(slope) * critical(tail, spread.df) * spread.se * inflation if spread.se > 1e-14 else 0.0
         for side, move in enumerate((-min(0.0, *moves), max(0.0, *moves))):
+            # Lopsided limits add in full, but as errors they would add in squares, leaving the short side too short.
+            move += max(sampled - move, 0) * (1 - len(whole.parts) ** -0.5)
             # Only what the jackknife saw is known to be correlated; the rest of a move must not cancel.
             seen = min(move, sampled) if sampled > 0 else 0.0
             separate[side] += move**2 - seen**2

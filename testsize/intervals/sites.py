@@ -195,6 +195,13 @@ def _average(
             f"{metric.name} is {values.y[0]:.4g} at every site, which leaves no spread to judge new sites by.",
             error.estimate,
         ) from None
+    if bounds == (0, math.inf) and values.y.min() > 0:
+        # A few sites hide their skewness, so the upper limit is also as far out as Cox's for a lognormal mean.
+        spread, count = np.log(values.y).var(ddof=1), len(used)
+        half = critical(settings.tail, count - 1) * math.sqrt(spread / count + spread**2 / (2 * count - 2))
+        limits = found.low, max(found.high, from_scale(math.log(found.estimate) + half, bounds))
+        low, high, margin = settings.sided(found.estimate, limits, bounds)
+        found = replace(found, low=low, high=high, margin=margin)
     return replace(
         found,
         metric=metric.name,

@@ -122,7 +122,7 @@ class LogisticFit:
 class Calibration(Statistic):
     """The slope or the intercept of a logistic fit of the outcome on the predicted log odds."""
 
-    least_size = 5.0
+    least_size = 4.0  # a standard error of 0.5
 
     def __init__(self, sample: Sample, units: Units, *, free: bool, slope: bool) -> None:
         self.sample, self.units, self.fit = sample, units, sample.keep(LogisticFit, free)
@@ -140,6 +140,15 @@ class Calibration(Statistic):
     @cached_property
     def information(self) -> Floats:
         return self.units.sums(self.fit.rows.mass * self.sample.risk * (1 - self.sample.risk))
+
+    @property
+    def size(self) -> float:
+        """The information that the model's own risks promise, which no outcome can sway."""
+        rows = self.fit.rows
+        variance = rows.mass * self.sample.risk * (1 - self.sample.risk)
+        if not self.fit.free:
+            return float(variance.sum())
+        return dot(variance, (rows.x - np.average(rows.x, weights=variance)) ** 2) * rows.scale**2
 
     def support(self) -> dict[str, int]:
         kinds = {"positive rows": self.fit.rows.is_event, "negative rows": self.fit.rows.is_non_event}

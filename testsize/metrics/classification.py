@@ -32,12 +32,12 @@ def false_alarms(sample: Sample, units: Units) -> Statistic:
 
 
 def ppv(sample: Sample, units: Units) -> Statistic:
-    rate = Rate(sample, units, sample.y, sample.called, "rows called positive")
+    rate = Rate(sample, units, sample.y, sample.called, "rows called positive", (sample.y, ~sample.y))
     return rate if sample.prevalence is None else _at_prevalence(sample, units, lambda tp, fp, fn, tn: tp / (tp + fp))
 
 
 def npv(sample: Sample, units: Units) -> Statistic:
-    rate = Rate(sample, units, ~sample.y, ~sample.called, "rows called negative")
+    rate = Rate(sample, units, ~sample.y, ~sample.called, "rows called negative", (~sample.y, sample.y))
     return rate if sample.prevalence is None else _at_prevalence(sample, units, lambda tp, fp, fn, tn: tn / (tn + fn))
 
 
@@ -77,7 +77,7 @@ def net_benefit(sample: Sample, units: Units) -> Statistic:
     odds = sample.threshold / (1 - sample.threshold)
     if sample.prevalence is not None:
         return _at_prevalence(sample, units, lambda tp, fp, fn, tn: tp - odds * fp, (-odds, 1.0))
-    parts = [Rate(sample, units, sample.called & sample.y), Rate(sample, units, sample.called & ~sample.y)]
+    parts = [Rate(sample, units, sample.called & rows, could_be=(rows, None)) for rows in (sample.y, ~sample.y)]
     return Combined(parts, lambda tp, fp: tp - odds * fp, (-odds, 1.0))
 
 

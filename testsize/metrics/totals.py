@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Counts, Flags, Floats, effective_count
+from testsize.arrays import Counts, Flags, Floats, dot, effective_count
 from testsize.errors import UndefinedMetricError
 from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import UNBOUNDED, Statistic
@@ -53,9 +53,21 @@ class Totals(Statistic):
 
 
 class Rate(Totals):
-    """The share of `hits` among some rows, which are called `noun` in messages."""
+    """The share of `hits` among some rows, which are called `noun` in messages.
 
-    def __init__(self, sample: Sample, units: Units, hits: Flags, among: Flags | None = None, noun: str = "") -> None:
+    Where only one class can be a hit, or a miss, `could_be` marks those rows: an unseen one would weigh as they do.
+    """
+
+    def __init__(
+        self,
+        sample: Sample,
+        units: Units,
+        hits: Flags,
+        among: Flags | None = None,
+        noun: str = "",
+        could_be: tuple[Flags | None, Flags | None] = (None, None),
+    ) -> None:
+        self._sample, self._could_be = sample, could_be
         hits = hits if among is None else hits & among
         self.successes = int(np.count_nonzero(hits))
         self.trials = len(hits) if among is None else int(np.count_nonzero(among))
@@ -74,8 +86,15 @@ class Rate(Totals):
         return {self.noun: int(np.count_nonzero(self.unit_trials))} if self.clustered and self.noun else {}
 
     def unseen(self, z: float) -> tuple[float, float]:
-        share = unseen_share(self.effective_rows, z)
-        return share * self.estimate, share * (1 - self.estimate)
+        hit, miss = (unseen_share(self._size_in(rows), z) for rows in self._could_be)
+        return miss * self.estimate, hit * (1 - self.estimate)
+
+    def _size_in(self, rows: Flags | None) -> float:
+        """The denominator, counted in rows of the typical weight of these."""
+        if rows is None or not rows.any():
+            return self.effective_rows
+        weights = self._sample.weights[rows]
+        return float(self.totals[1] * weights.sum() / dot(weights, weights))
 
     def smallest_step(self) -> float:
         return 1 / self.effective_rows

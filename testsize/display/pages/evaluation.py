@@ -144,7 +144,10 @@ def _overall(report: Report, results: ModelResults) -> Table:
             values = [estimate_text(found), limits_text(found)]
         naive = "" if share is None else f"{abs(share):.0%} {'narrower' if share >= 0 else 'wider'}"
         rows.append([_metric_label(report, name), *values, counts, naive])
-    caption = [f"Rows are called positive from {report.threshold:g}."] * (report.threshold is not None)
+    caption = [f"Performance on {size_text(report.rows, report.events, report.clusters)}."]
+    if report.threshold is not None:
+        caption.append(f"Rows are called positive from {report.threshold:g}.")
+    caption += ["The last column is the interval's width if clusters were ignored."] * any(row[-1] for row in rows)
     caption += ["* Not prespecified."] * any(row[0].endswith("*") for row in rows)
     level = f"{percent(report.confidence_level)} {'PI' if report.claim == 'new_site' else 'CI'}"
     return table(["Metric", "Estimate", level, "Count", "Rows as unit"], rows, " ".join(caption))
@@ -199,7 +202,10 @@ def _sites(report: Report) -> Iterator[Block]:
     for model, results in report.models.items():
         rows = []
         for name, found in results.claims["new_site"].items():
-            new = [limits_text(found), f"{found.between_sd:.2g}"] if isinstance(found, NewSite) else ["undefined", ""]
+            new = ["undefined", "", ""]
+            if isinstance(found, NewSite):
+                some = f"{found.sites_used:,}" if any(site.left_out for site in results.sites) else ""
+                new = [limits_text(found), f"{found.between_sd:.2f}", some]
             rows.append(
                 [
                     _metric_label(report, name),
@@ -209,10 +215,17 @@ def _sites(report: Report) -> Iterator[Block]:
                 ]
             )
         caption = f"Three claims for {model!r}. SD is between sites, on the logit or log scale for bounded metrics."
-        yield table(["Metric", *CLAIM_TITLES.values(), "SD"], rows, caption)
-        if report.claim == "these_sites" and (notes := _notes_of(results.claims["new_site"])):
-            yield Notes(notes)
+        yield table(["Metric", *CLAIM_TITLES.values(), "SD", "Sites"], rows, caption)
         main = _main(report)
+        if any(site.left_out for site in results.sites):
+            first = results.claims["new_site"][main]
+            yield Notes(
+                [
+                    "A site is not averaged where it is too small, or has too few classes, to have a value of its own. "
+                    "The JSON and CSV forms name those sites for every metric, with the reason.",
+                    *(f"{capitalised(title_of(main))}: {note}" for note in getattr(first, "notes", ())),
+                ]
+            )
         names = list(
             dict.fromkeys([main, *(name for name in BESIDE_MAIN if name in results.metrics), *results.metrics])
         )
@@ -247,7 +260,8 @@ def _subgroups(report: Report) -> Iterator[Block]:
                 yield table(["Metric", part.name, other.name if other else "", "Gap"], rows, caption)
             small = [
                 f"{part.name!r} is too small for a margin of {report.subgroup_margin:.2g} in "
-                f"{title_of(_main(report))}: it has {counted(part.clusters, noun)} and needs about {part.more_clusters:,} more."
+                f"{title_of(_main(report))}: it has {counted(part.clusters, noun)} "
+                f"and needs about {part.more_clusters:,} more."
                 for part in parts
                 if part.more_clusters
             ]

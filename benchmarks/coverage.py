@@ -1,0 +1,310 @@
+"""How often do intervals hold the truth, and tests reject it?
+
+    python -m benchmarks.coverage [STUDY ...] [--runs 2000] [--seed 0]
+
+An interval that is refused counts as a miss. A sample in which the metric itself does not exist is left out.
+"""
+
+import argparse
+import sys
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy.special import expit, logit, ndtri
+
+import testsize as ts
+from benchmarks.scenarios import Amounts, CellTypes, Grades, RareErrors, Readers, Risks, enriched
+from benchmarks.truths import THRESHOLD, truth
+
+POPULATION_ROWS = 1_500_000
+RANKS = ["auc", "average_precision"]
+SMOOTH = [*RANKS, "brier", "log_loss", "calibration_slope", "calibration_intercept", "oe_ratio"]
+COUNTS = ["accuracy", "sensitivity", "specificity", "ppv", "npv", "f1", "balanced_accuracy", "mcc", "net_benefit"]
+ERRORS = ["mse", "rmse", "mae", "r2", "calibration_slope", "calibration_intercept"]
+CLASSES = ["accuracy", "macro_precision", "macro_recall", "macro_f1", "macro_auc", "log_loss"]
+
+RISKS = {
+    "120 rows": Risks(120),
+    "400 rows, 5% events": Risks(400, base=-3.6),
+    "80 rows, AUC 0.97": Risks(80, signal=6),
+    "50 people x 4": Risks(50, 4, 0.4, between=0.6, missed=0.8),
+    "30 donors x 60, one label": Risks(30, 60, 0.6, base=-0.4, signal=2, between=0.8, missed=0, one_label=True),
+    "5 sites x 120": Risks(5, 120, 0.3, between=0.1),
+    "18 unequal sites": Risks(18, 50, 1.2, between=0.15),
+}
+DOMINATED = {"2,000 beside ten of 50": Risks(11, 50, largest=2000, between=0.1)}
+RARE = {
+    "150 rows, 2% errors": RareErrors(150, error=0.02),
+    "12 x 150, 3% errors": RareErrors(12, 150),
+    "40 x 30, 4% errors": RareErrors(40, 30, error=0.04, icc=0.3),
+}
+AMOUNTS = {
+    "40 rows, normal": Amounts(40),
+    "100 rows, t(5)": Amounts(100, noise="t(5)"),
+    "60 rows, Laplace": Amounts(60, noise="laplace"),
+    "25 x 12, t(5)": Amounts(25, 12, 0.5, noise="t(5)", bias=0.4, unevenness=0.25),
+    "6 sites x 80": Amounts(6, 80, 0.4, bias=0.4, unevenness=0.15),
+}
+LOSSES = {
+    "30 rows, exponential": Amounts(30, noise="exponential"),
+    "50 rows, lognormal": Amounts(50, noise="lognormal"),
+    "20 x 15, lognormal": Amounts(20, 15, 0.5, noise="lognormal", unevenness=0.4),
+}
+
+
+def population(scenario, rng):
+    return scenario.draw(rng, max(POPULATION_ROWS // len(scenario.draw(rng)["cluster"]), 3000))
+
+
+def options_for(table):
+    options = {"cluster": table["cluster"], "crossed": table.get("crossed"), "sample_weight": table.get("weight")}
+    return options | ({"threshold": THRESHOLD} if "y" in table and table["y"].dtype == bool else {})
+
+
+def tally(runs, draw, find, truths):
+    """The percentage of runs in which `find(name, draw())` held each truth."""
+    hits = defaultdict(list)
+    for _ in range(runs):
+        table = draw()
+        for name, value in truths.items():
+            try:
+                found = find(name, table)
+            except ts.UndefinedMetricError as error:
+                found = ts.Undefined(name, str(error), error.estimate)
+            if found.estimate is not None:
+                hits[name].append(found.low is not None and found.low <= value <= found.high)
+    return {name: 100 * float(np.mean(hit)) for name, hit in hits.items()}
+
+
+def single(scenario, metrics, runs, rng, **more):
+    whole = population(scenario, rng)
+
+    def columns(metric, table):
+        return (table["loss"],) if metric == "mean" else (table["y"], table["p"])
+
+    def find(metric, table):
+        return ts.interval(metric, *columns(metric, table), **options_for(table), **more)
+
+    return tally(
+        runs, partial(scenario.draw, rng), find, {metric: truth(metric, *columns(metric, whole)) for metric in metrics}
+    )
+
+
+def paired(scenario, metrics, runs, rng):
+    whole = population(scenario, rng)
+    truths = {
+        metric: truth(metric, whole["y"], whole["p"]) - truth(metric, whole["y"], whole["p2"]) for metric in metrics
+    }
+
+    def find(metric, table):
+        return ts.compare(metric, table["y"], table["p"], table["p2"], **options_for(table))
+
+    return tally(runs, partial(scenario.draw, rng), find, truths)
+
+
+def weighted(scenario, metrics, runs, rng, how):
+    whole = population(scenario, rng)
+    weight = 1 / np.bincount(whole["cluster"])[whole["cluster"]] if how == "cluster" else None
+    truths = {metric: truth(metric, whole["y"], whole["p"], weight) for metric in metrics}
+    more = {
+        "weights": {},
+        "prevalence": {"sample_weight": None, "prevalence": whole["y"].mean()},
+        "cluster": {"unit": "cluster"},
+    }[how]
+
+    def draw():
+        return scenario.draw(rng) if how == "cluster" else enriched(scenario.draw(rng), rng, 0.15)
+
+    return tally(
+        runs,
+        draw,
+        lambda metric, table: ts.interval(metric, table["y"], table["p"], **options_for(table) | more),
+        truths,
+    )
+
+
+def subgroups(scenario, metrics, runs, rng):
+    whole, truths = population(scenario, rng), {}
+    for metric in metrics:
+        inside, outside = (
+            truth(metric, whole["y"][rows], whole["p"][rows]) for rows in (whole["group"], ~whole["group"])
+        )
+        truths |= {metric: inside, f"{metric} gap": inside - outside}
+
+    def draw():
+        table = scenario.draw(rng)
+        cut = {"threshold": THRESHOLD} if table["y"].dtype == bool else {}
+        return ts.evaluate(table, y="y", pred="p", cluster="cluster", by="group", metrics=metrics, **cut).subgroups[
+            "group"
+        ][1]
+
+    return tally(
+        runs, draw, lambda name, part: part.gaps[name[:-4]] if name.endswith(" gap") else part.metrics[name], truths
+    )
+
+
+def error_rates(rows, disagreement, runs, rng, size=1):
+    """100 less the share of true hypotheses rejected at 5%, for two systems' 0/1 scores."""
+
+    def scores(wins, losses):
+        # In clusters, each system's own errors vary by cluster with a CV of 0.7.
+        rates = np.array([[wins], [losses]]) * (
+            rng.gamma(2, 0.5, (2, rows // size)).repeat(size, axis=1) if size > 1 else 1
+        )
+        luck = rng.random(rows)
+        won, lost, shared = luck < rates[0], luck > 1 - rates[1], rng.random(rows) < 0.9
+        return won | (shared & ~lost), lost | (shared & ~won)
+
+    def kept(wins, losses, **options):
+        found = (
+            ts.compare("mean", *scores(wins, losses), cluster=np.arange(rows) // size, **options) for _ in range(runs)
+        )
+        return 100 - 100 * float(np.mean([each.p_value < 0.05 for each in found]))
+
+    half, greater = disagreement / 2, {"alternative": "greater"}
+    return {
+        "two-sided": kept(half, half),
+        "one-sided": kept(half, half, **greater),
+        "non-inferiority, all losses": kept(0, disagreement, noninferiority=disagreement, **greater),
+        "non-inferiority, 3 to 1": kept(half / 2, 3 * half / 2, noninferiority=half, **greater),
+    }
+
+
+def new_sites(sites, sd, runs, rng, size=150):
+    """Each site has its own true value, `sd` apart on the logit or log scale. So has the next site."""
+    centres = {"auc": 0.78, "accuracy": 0.85, "mse": 2500.0}
+
+    def own(metric, shift):
+        return centres[metric] * np.exp(shift) if metric == "mse" else expit(logit(centres[metric]) + shift)
+
+    averages = {metric: own(metric, sd * ndtri(np.linspace(0, 1, 20001)[1::2])).mean() for metric in centres}
+    hits = defaultdict(list)
+    for _ in range(runs):
+        site = np.repeat(np.arange(sites), rng.integers(size // 3, size * 5 // 3, sites))
+        y, noise = rng.random(len(site)) < 0.3, rng.normal(size=len(site))
+        for metric in centres:
+            *values, following = own(metric, rng.normal(0, sd, sites + 1))
+            value = np.array(values)[site]
+            if metric == "mse":
+                columns = noise * np.sqrt(value), np.zeros(len(site))
+            else:
+                columns = y, noise + y * 2**0.5 * ndtri(value) if metric == "auc" else y ^ (rng.random(len(y)) > value)
+            found = ts.new_site(metric, *columns, site=site)
+            hits[metric].append(found.low <= following <= found.high)
+            hits[f"{metric} average"].append(found.average.low <= averages[metric] <= found.average.high)
+    return {name: 100 * float(np.mean(hit)) for name, hit in hits.items()}
+
+
+@dataclass(frozen=True)
+class Study:
+    cells: dict  # by scenario, a function of the number of runs and a generator
+    floor: float = 92.5
+
+
+def each(measure, scenarios, metrics, label="", **more):
+    return {name + label: partial(measure, scenario, metrics, **more) for name, scenario in scenarios.items()}
+
+
+STUDIES = {
+    "binary": Study(each(single, RISKS | DOMINATED, SMOOTH + COUNTS) | each(single, RARE, COUNTS)),
+    "continuous": Study(
+        each(single, AMOUNTS, ERRORS)
+        | each(single, LOSSES, ["mean"])
+        | each(single, {"80 grades": Grades(80), "25 x 8 grades": Grades(25, 8)}, ["mean"], bounds=(0, 1))
+    ),
+    "differences": Study(
+        each(paired, RISKS, SMOOTH + COUNTS) | each(paired, RARE, COUNTS) | each(paired, AMOUNTS, ERRORS)
+    ),
+    "tests": Study(
+        {
+            f"{rows} rows, {share:.1%} disagree": partial(error_rates, rows, share)
+            for rows in (100, 150, 200)
+            for share in (0.01, 0.02, 0.03)
+        }
+        | {"400 rows, 15% disagree": partial(error_rates, 400, 0.15)}
+        | {
+            f"{rows // 10} x 10, {share:.0%} disagree": partial(error_rates, rows, share, size=10)
+            for rows, share in ((200, 0.03), (600, 0.1))
+        },
+        floor=93.5,
+    ),
+    "subgroups": Study(
+        each(
+            subgroups,
+            {
+                "300 rows": Risks(300),
+                "80 donors x 5": Risks(80, 5, 0.4, between=0.8, one_label=True),
+                "8 sites x 80": Risks(8, 80, 0.4),
+            },
+            ["auc", "brier", "calibration_slope", "sensitivity", "f1"],
+        )
+        | each(subgroups, {"25 x 12, t(5)": AMOUNTS["25 x 12, t(5)"]}, ["mse", "r2"])
+    ),
+    "weighted": Study(
+        each(
+            weighted,
+            {"1,200 rows": Risks(1200, base=-3.2), "20 x 100": Risks(20, 100, 0.5, base=-3.2)},
+            SMOOTH + COUNTS,
+            ", enriched",
+            how="weights",
+        )
+        | each(
+            weighted,
+            {"1,200 rows": Risks(1200, base=-3.2), "20 x 100": Risks(20, 100, 0.5, base=-3.2)},
+            SMOOTH + COUNTS,
+            ", prevalence",
+            how="prevalence",
+        )
+        | each(weighted, {"30 unequal sites": Risks(30, 25, 1.0)}, SMOOTH + COUNTS, ", equal weights", how="cluster")
+    ),
+    "crossed": Study(
+        each(
+            single,
+            {"80 cases x 5 readers": Readers(80, 5), "40 x 15": Readers(40, 15)},
+            ["auc", "brier", "calibration_slope", "accuracy", "sensitivity", "mcc"],
+        )
+        | each(paired, {"80 x 5": Readers(80, 5)}, ["auc", "accuracy"], ", differences")
+    ),
+    "multiclass": Study(
+        each(
+            single,
+            {
+                "300 rows": CellTypes(300),
+                "12 donors x 150": CellTypes(12, 150, 0.5),
+                "40 x 20, 97% right": CellTypes(40, 20, skill=3.3),
+            },
+            CLASSES,
+        )
+    ),
+    "sites": Study(
+        {f"{sites} sites, SD {sd}": partial(new_sites, sites, sd) for sites in (4, 8, 20) for sd in (0.15, 0.4, 1.0)},
+        floor=92.0,
+    ),
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("studies", nargs="*", metavar="STUDY", help=", ".join(STUDIES))
+    parser.add_argument("--runs", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments, failed = parser.parse_args(), False
+    for name in arguments.studies or STUDIES:
+        study, values = STUDIES[name], []
+        for place, (scenario, measure) in enumerate(study.cells.items()):
+            cells = measure(arguments.runs, np.random.default_rng([arguments.seed, place]))
+            values += cells.values()
+            marked = (f"{metric} {value:.1f}{'!' * (value < study.floor)}" for metric, value in cells.items())
+            print(f"  {scenario}: {', '.join(marked)}", flush=True)
+        print(
+            f"{name}: {len(values)} cells, {min(values):.1f} to {max(values):.1f}, mean {np.mean(values):.1f} (floor {study.floor})",
+            flush=True,
+        )
+        failed |= min(values) < study.floor
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,97 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import testsize as ts
+from testsize.cli import main
+
+
+def run(*arguments, input=None):
+    return CliRunner().invoke(main, [str(argument) for argument in arguments], input=input, catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def example_csv():
+    return run("example").stdout
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        ("--cluster donor", {"cluster": "donor"}),
+        ("--independent --threshold 0.3 --pos-label 1", {"cluster": None, "threshold": 0.3}),
+        (
+            "--cluster donor --site hospital --claim new_site",
+            {"cluster": "donor", "site": "hospital", "claim": "new_site"},
+        ),
+        (
+            "--time date --block month --metrics auc,recall",
+            {"time": "date", "block": "month", "metrics": ["auc", "recall"]},
+        ),
+        ("--cluster donor --method bootstrap --rng 4", {"cluster": "donor", "method": "bootstrap", "rng": 4}),
+    ],
+)
+def test_json_is_the_librarys_result(example_csv, flags, options):
+    found = json.loads(
+        run("evaluate", "-", "--y", "y", "--pred", "p", "--json", *flags.split(), input=example_csv).stdout
+    )
+    expected = ts.evaluate(ts.example(), y="y", pred="p", **options)
+    assert found["claim"] == expected.claim
+    for name, each in expected.metrics.items():
+        assert [found["metrics"][name][key] for key in ("estimate", "low", "high")] == pytest.approx(
+            [each.estimate, each.low, each.high]
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("retinopathy", "--pred p --cluster patient"),
+        ("contraception", "--pred p --cluster district"),
+        ("preterm", "--pred p --cluster clinic"),
+        ("immunization", "--pred p --cluster mother --site community"),
+        ("exam", "--pred pred --cluster school"),
+        ("asah", "--pred p --independent"),
+    ],
+)
+def test_real_tables_give_rs_estimates(shared, r_values, name, flags):
+    cut = ["--threshold", r_values[name]["threshold"]] if name != "exam" else []
+    found = json.loads(run("evaluate", shared / f"data/{name}.csv", "--y", "y", "--json", *flags.split(), *cut).stdout)[
+        "metrics"
+    ]
+    expected = {key: value for key, value in r_values[name]["point"][flags.split()[1]].items() if key in found}
+    assert len(expected) >= 6
+    assert {key: found[key]["estimate"] for key in expected} == pytest.approx(expected, abs=1e-6)
+
+
+def test_class_probabilities():
+    text = "y,a,b,c\n" + "A,.6,.3,.1\nB,.2,.5,.3\nC,.5,.1,.4\nC,.1,.1,.8\n" * 3
+    flags = [word for label in "CAB" for word in ("--class-pred", f"{label}={label.lower()}")]
+    found = json.loads(run("evaluate", "-", "--y", "y", "--independent", "--json", *flags, input=text).stdout)
+    assert found["metrics"]["accuracy"]["estimate"] == 0.75
+
+
+def test_the_example_says_that_it_is_simulated(tmp_path):
+    found = run("evaluate", "--example", "--save", tmp_path / "report.md")
+    assert "simulated" in found.stderr
+    assert "0.738 to 0.851" in found.stdout
+    assert "0.738 to 0.851" in (tmp_path / "report.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--y y --pred p", "--independent. Rows that share"),
+        ("--y y --pred p", "Likely columns: 'donor'"),
+        ("--y y --pred p --cluster donor --independent", "contradicts"),
+        ("--y sex --pred p --independent", "--pos-label"),
+        ("--y y --pred risk --independent", "'risk'"),
+        ("--pred p --independent", "--y"),
+    ],
+)
+def test_bad_input_is_a_message(example_csv, flags, message):
+    found = run("evaluate", "-", *flags.split(), input=example_csv)
+    assert found.exit_code != 0
+    assert message in found.stderr
+    assert not found.stdout

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from scipy.special import expit, ndtr, ndtri
+from sklearn.metrics import roc_curve
+
+import testsize as ts
+from testsize.evaluation import curves
+
+
+def report_on(y, p, cluster):
+    return ts.evaluate({"y": y, "p": p, "id": cluster}, y="y", pred="p", cluster="id", metrics="auc")
+
+
+def test_the_roc_line_is_scikit_learns():
+    table = ts.example()
+    report = report_on(table["y"], table["p"], table["donor"])
+    found = curves.roc(report.study, 0, report.settings)
+    points = np.c_[roc_curve(table["y"], table["p"], drop_intermediate=False)[:2]]
+    assert {tuple(point) for point in np.c_[found.x, found.y].round(9)} <= {tuple(point) for point in points.round(9)}
+
+
+@pytest.mark.parametrize("name", ["roc", "precision_recall", "calibration", "decision"])
+def test_bands_hold_the_binormal_truth(name):
+    """Half the donors are cases, whose scores lie 1.5 SD higher; `p` is the exact posterior."""
+    truths = {
+        "roc": lambda x: ndtr(1.5 + ndtri(x)),
+        "precision_recall": lambda x: x / (x + ndtr(ndtri(x) - 1.5)),
+        "calibration": lambda x: x,
+        "decision": lambda x: (
+            (ndtr(0.75 - np.log(x / (1 - x)) / 1.5) - ndtr(-0.75 - np.log(x / (1 - x)) / 1.5) * x / (1 - x)) / 2
+        ),
+    }
+    rng, donor, held = np.random.default_rng(0), np.arange(600) // 6, []
+    for _ in range(60):
+        y = (rng.random(100) < 0.5)[donor]
+        score = 1.5 * y + 0.8 * rng.normal(size=100)[donor] + 0.6 * rng.normal(size=600)
+        report = report_on(y, expit(1.5 * score - 1.125), donor)
+        band = getattr(curves, name)(report.study, 0, report.settings)
+        inside = (band.band_x > 0.05) & (band.band_x < 0.95) & np.isfinite(band.low)
+        truth = truths[name](band.band_x[inside])
+        held += list((band.low[inside] <= truth) & (truth <= band.high[inside]))
+    assert len(held) > 800
+    assert 0.9 < np.mean(held) < 0.998
+
+
+def test_figures_stay_small_however_many_rows():
+    rng = np.random.default_rng(0)
+    p = rng.random(100_000)
+    figures = report_on(rng.random(len(p)) < p, p, rng.integers(0, 500, len(p))).figures()
+    assert set(figures) == {"roc", "precision_recall", "calibration", "decision"}
+    assert all(len(figure.to_json()) < 12_000 for figure in figures.values())

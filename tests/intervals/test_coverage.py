@@ -1,0 +1,30 @@
+"""A quick, seeded cut of benchmarks/coverage.py. Each cell must be consistent with its floor, by a binomial test."""
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from benchmarks import coverage
+
+RUNS = 200
+CELLS = [
+    ("binary", "30 donors x 60, one label"),
+    ("binary", "5 sites x 120"),
+    ("binary", "12 x 150, 3% errors"),
+    ("continuous", "100 rows, t(5)"),
+    ("continuous", "50 rows, lognormal"),
+    ("differences", "150 rows, 2% errors"),
+    ("tests", "100 rows, 3.0% disagree"),
+    ("crossed", "80 cases x 5 readers"),
+    ("multiclass", "12 donors x 150"),
+    ("sites", "4 sites, SD 1.0"),
+]
+
+
+@pytest.mark.parametrize(("study", "scenario"), CELLS)
+def test_intervals_cover(study, scenario, monkeypatch):
+    monkeypatch.setattr(coverage, "POPULATION_ROWS", 200_000)
+    found = coverage.STUDIES[study].cells[scenario](RUNS, np.random.default_rng(0))
+    for metric, percentage in found.items():
+        assert binomtest(round(percentage * RUNS / 100), RUNS, 0.95, alternative="less").pvalue > 0.001, metric
+    assert coverage.STUDIES[study].floor <= np.mean(list(found.values()))
