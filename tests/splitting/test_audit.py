@@ -69,6 +69,11 @@ def test_a_copy_is_found_under_a_new_id_and_a_new_donor():
         assert [(leak.kind, leak.count) for leak in found.leaks] == [("duplicate", 2)]
 
 
+def test_predictions_for_the_test_rows_do_not_hide_a_copy():
+    table = with_copies(measurements(), 1)
+    assert not audit(table.assign(p=table["a"].where(table["partition"] == "test") / 9)).ok
+
+
 def test_many_copies_stand_out_even_in_rounded_data():
     table = measurements().assign(a=lambda rows: rows["a"].round(2), age=np.random.default_rng(1).integers(20, 80, 200))
     assert not audit(with_copies(table, 25)).ok

@@ -160,8 +160,8 @@ def test_a_comparison_may_be_revisited_but_the_threshold_may_not_be_tuned(locked
 
 
 def test_what_was_not_prespecified_is_marked(locked):
-    found = look(locked, metrics=["recall", "brier"], threshold=0.5, cluster=[], y="sex")
-    assert found.not_prespecified == ("sensitivity", "brier", "threshold", "outcome", "cluster")
+    found = look(locked, metrics=["recall", "my_score"], threshold=0.5, cluster=[], y="sex")
+    assert found.not_prespecified == ("sensitivity", "my_score", "threshold", "outcome", "cluster")
     assert found.not_reported == ("auc",)
     assert len(found.warnings) == 5
 

@@ -177,7 +177,9 @@ def _copies(
     if named:
         codes = content_codes([column_of(content, name, "duplicates") for name in named], len(content))
         return shared_records(codes, list(named), roles), []
-    matches = find_matches(content, ids, whole[0].codes if whole else None)
+    # A column filled in on one side only, as predictions are, would make every copy look different.
+    filled = content.notna().groupby(roles.sides).any().drop(-1, errors="ignore").all().to_numpy()
+    matches = find_matches(content.loc[:, filled], ids, whole[0].codes if whole else None)
     leak = shared_records(matches.codes, matches.columns, roles) if matches else None
     if not (matches and leak) or matches.copies:
         return leak, []

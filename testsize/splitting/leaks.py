@@ -34,8 +34,8 @@ def shared_ids(ids: Grouping, roles: Roles, kind: str) -> Leak | None:
     rows = np.isin(ids.codes, shared) & (roles.sides >= 0)
     found = counted(len(shared), "cluster" if kind == "cluster" else "row id")
     message = (
-        f"{found} of {ids.name!r}, with {counted(rows.sum(), 'row')}, {'is' if len(shared) == 1 else 'are'} in more "
-        f"than one of {_partitions(roles, rows)}: {ids.named(shared)}."
+        f"{found} of {ids.name!r}, with {counted(rows.sum(), 'row')}, {'is' if len(shared) == 1 else 'are'} in "
+        f"{_partitions(roles, rows)}: {ids.named(shared)}."
     )
     return Leak(kind, len(shared), int(rows.sum()), [ids.groups.label(code) for code in shared[:EXAMPLES]], message)
 
@@ -51,14 +51,15 @@ def shared_records(codes: Ints, columns: list[str], roles: Roles) -> Leak | None
     ]
     message = (
         f"{counted(len(shared), 'record')}, with {counted(rows.sum(), 'row')}, {'is' if len(shared) == 1 else 'are'} "
-        f"in more than one of {_partitions(roles, rows)}. Counting from 1, rows {examples[0]} are equal in "
+        f"in {_partitions(roles, rows)}. Counting from 1, rows {examples[0]} are equal in "
         f"{quoted(columns)}."
     )
     return Leak("duplicate", len(shared), int(rows.sum()), [f"rows {each}" for each in examples], message)
 
 
 def _partitions(roles: Roles, rows: Flags) -> str:
-    return quoted(name for name, members in roles.parts.items() if (members & rows).any())
+    names = [name for name, members in roles.parts.items() if (members & rows).any()]
+    return f"{'both' if len(names) == 2 else 'more than one of'} {quoted(names)}"
 
 
 def time_order(time: Timeline, gap: float, roles: Roles) -> tuple[list[Leak], list[str]]:

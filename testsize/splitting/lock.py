@@ -73,7 +73,7 @@ def record_look(
         raise InputError("The access log is kept beside the manifest's file. Save the manifest, and give its path.")
     table, cluster = as_table(table), names_in(cluster)
     keys = manifest.checked_keys(table)
-    metrics = [canonical_name(name) for name in names_in(metrics)]
+    metrics = [_known_as(name) for name in names_in(metrics)]
     departures = _departures(manifest, y, cluster, metrics, threshold)
     entry = {
         "rows": manifest.fingerprint["rows"],
@@ -114,6 +114,13 @@ def record_look(
         notes=tuple(notes),
         warnings=tuple(warnings),
     )
+
+
+def _known_as(metric: str) -> str:
+    try:
+        return canonical_name(metric)
+    except InputError:
+        return metric  # the user's own function
 
 
 def _departures(

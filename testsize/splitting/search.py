@@ -84,7 +84,7 @@ class Problem:
 
     def miss(self, chosen: Flags) -> float:
         lacking = sum(100 if column == 0 else 1 for column, _ in self.lacking(chosen))
-        return float(np.linalg.norm(self.errors(chosen))) + FAILURE * lacking
+        return round(float(np.linalg.norm(self.errors(chosen))), 10) + FAILURE * lacking
 
 
 def choose(problem: Problem, random: np.random.Generator) -> Flags:
@@ -203,10 +203,11 @@ def _exchange(problem: Problem, chosen: Flags, batch: Ints, errors: Floats, rand
         alone = own + 2 * moves @ errors
         paired = overlap + alone + alone[:, None]
         np.fill_diagonal(paired, alone)
-        best = np.unravel_index(paired.argmin(), paired.shape)
-        if paired[best] >= -1e-9 * (errors @ errors) - 1e-14 * (own[best[0]] + own[best[1]]):
+        best, noise = paired.min(), 1e-9 * (errors @ errors) + 1e-14 * own.max()
+        if best >= -2 * noise:
             return moved
-        for place in set(best):
+        # The first of the moves that tie, so that one machine's rounding cannot pick another than the next one's.
+        for place in sorted(set(divmod(int(np.argmax(paired <= best + noise)), len(batch)))):
             errors += moves[place]
             chosen[batch[place]] ^= True
             moves[place] *= -1
