@@ -299,7 +299,8 @@ def main():
             marked = (f"{metric} {value:.1f}{'!' * (value < study.floor)}" for metric, value in cells.items())
             print(f"  {scenario}: {', '.join(marked)}", flush=True)
         print(
-            f"{name}: {len(values)} cells, {min(values):.1f} to {max(values):.1f}, mean {np.mean(values):.1f} (floor {study.floor})",
+            f"{name}: {len(values)} cells, {min(values):.1f} to {max(values):.1f}, mean {np.mean(values):.1f} "
+            f"(floor {study.floor})",
             flush=True,
         )
         failed |= min(values) < study.floor

@@ -1,4 +1,7 @@
-"""Array types, and two sums that every layer uses."""
+"""Array types, and the few operations that every layer uses."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,11 +10,20 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Counts = NDArray[np.uint8]  # how often each unit (row) is drawn in each resample (column)
+BLOCK = 8192
 
 
 def dot(first: Floats, second: Floats) -> float:
     """The sum of products. BLAS would make its last digits depend on the number of threads."""
     return float(np.einsum("i,i", first, second))
+
+
+def blockwise(function: Callable[..., Any], columns: Sequence[Any]) -> Floats:
+    """An elementwise function of long columns, a block at a time, so that its working arrays stay in cache."""
+    found = np.empty(len(columns[0]))
+    for start in range(0, len(found), BLOCK):
+        found[start : start + BLOCK] = function(*(column[start : start + BLOCK] for column in columns))
+    return found
 
 
 def effective_count(sizes: Floats) -> float:

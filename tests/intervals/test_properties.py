@@ -79,6 +79,15 @@ def test_compiled_resamples_equal_repeated_rows(metric, scenario):
         assert statistic.resampled(counts)[lane] == pytest.approx(truth(metric, y[rows], p[rows]), abs=1e-5)
 
 
+@pytest.mark.parametrize("scale", [1e-16, 1e-14, 1e-12, 1e-3])
+def test_scores_that_differ_in_their_last_digits_are_ranked_exactly(scale):
+    rng = np.random.default_rng(0)
+    y, close = rng.random(3000) < 0.4, rng.integers(-300, 300, 3000) * scale
+    for scores in (rng.integers(-200, 200, 3000) / 64 + close, 0.5 + close, np.where(y, -0.0, 0.0) + (close > 0)):
+        for metric in ("auc", "average_precision"):
+            assert ts.interval(metric, y, scores * 3).estimate == pytest.approx(truth(metric, y, scores * 3), abs=1e-12)
+
+
 def test_draws_have_the_right_distribution():
     units = np.arange(4000)
     counts = draws.poisson_counts(7, 0, 128, units)

@@ -3,6 +3,7 @@
 import click
 
 from testsize import __version__
+from testsize.cli.app import app
 from testsize.cli.audit import audit
 from testsize.cli.common import Commands
 from testsize.cli.evaluate import evaluate, example
@@ -11,7 +12,7 @@ from testsize.cli.split import split
 
 @click.group(
     cls=Commands,
-    commands=[split, audit, evaluate, example],
+    commands=[split, audit, evaluate, example, app],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__)

@@ -42,9 +42,14 @@ def _for_bands(settings: Settings) -> Settings:
 def _operating_points(sample: Sample) -> tuple[Floats, Floats, Floats, Floats]:
     """At each distinct score, downwards: the score, sensitivity, the false positive rate and precision."""
     ranking = sample.keep(Ranking)
-    last = np.flatnonzero(np.r_[np.diff(ranking.score) != 0, True])
-    hits, flagged = np.cumsum(ranking.weight * ranking.event)[last], np.cumsum(ranking.weight)[last]
-    return ranking.score[last], hits / ranking.events, (flagged - hits) / ranking.non_events, hits / flagged
+    last, weight = np.flatnonzero(~ranking.tied), ranking.blocks[2]
+    hits, flagged = np.cumsum(weight * ranking.event)[last], np.cumsum(weight)[last]
+    return (
+        sample.pred[ranking.order[last]],
+        hits / ranking.events,
+        (flagged - hits) / ranking.non_events,
+        hits / flagged,
+    )
 
 
 def _spaced(distance: Floats, count: int) -> "np.typing.NDArray[np.intp]":

@@ -101,8 +101,14 @@ def missing_in(column: Column) -> Flags:
     """Which rows hold None, NaN, NA or empty text."""
     missing: Flags = np.asarray(pd.isna(column))
     if column.dtype.kind in "OUT":
-        missing = missing | pd.Series(column, copy=False).isin([""]).to_numpy()
+        missing = missing | _blank(column, missing)
     return missing
+
+
+def _blank(column: Column, missing: Flags) -> Flags:
+    if isinstance(column, np.ndarray) and not missing.any():
+        return np.asarray(column == "")
+    return np.asarray(pd.Series(column, copy=False).eq("").fillna(False), dtype=bool)
 
 
 def check_aligned(columns: Iterable[tuple[str, Any]]) -> None:

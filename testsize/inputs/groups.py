@@ -78,7 +78,7 @@ def _is_column(part: Any) -> bool:
 
 def as_groups(columns: Sequence[Column]) -> Groups:
     """The groups of an id, from columns with nothing missing. Several columns make one composite id."""
-    parts = [Groups(*pd.factorize(column)) for column in columns]
+    parts = [_numbered(column) for column in columns]
     if len(parts) == 1:
         return parts[0]
     codes = parts[0].codes
@@ -86,6 +86,19 @@ def as_groups(columns: Sequence[Column]) -> Groups:
         codes, distinct = pd.factorize(codes * len(part) + part.codes)
     joint = Groups(codes, distinct)
     return Groups(codes, pd.MultiIndex.from_arrays([part.labels[joint.parent_codes(part)] for part in parts]))
+
+
+def _numbered(column: Column) -> Groups:
+    if (
+        isinstance(column, np.ndarray)
+        and column.dtype == np.int64
+        and column.min() >= 0
+        and column.max() <= len(column)
+    ):
+        used = np.bincount(column) > 0  # small whole numbers need no hash table
+        codes = np.ascontiguousarray(column) if used.all() else (np.cumsum(used) - 1).take(column)
+        return Groups(codes, np.flatnonzero(used))
+    return Groups(*pd.factorize(column))
 
 
 def check_nested(clusters: Groups, sites: Groups, cluster_name: str, site_name: str) -> None:

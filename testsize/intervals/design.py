@@ -72,6 +72,8 @@ class Design:
 
     def spread(self, statistics: Sequence[Statistic]) -> Spread:
         """The spread of one metric, built on each grouping."""
+        if len(statistics) == 1 and self.strata is None and (summary := statistics[0].summary()) and summary[1] > 4:
+            return Spread(math.sqrt(summary[0] * (1 - 1 / self.units.count)), summary[1] - 1)
         pulls = [finite_deviations(statistic) for statistic in statistics]
         se, first = math.sqrt(self.variance(pulls)), statistics[0]
         if len(pulls) > 1:

@@ -1,7 +1,8 @@
 """AUC and average precision over rows sorted by falling score.
 
-`event` and `weight` describe each row, and `unit` numbers its cluster. Rows edges[b]:edges[b + 1] are a block: they
-tie, or are non-events with no event between them, which for these metrics is the same thing.
+`event` and `weight` describe each row, `tied` says that it has the next row's score, and `unit` numbers its cluster.
+Rows edges[b]:edges[b + 1] are a block: they tie, or are non-events with no event between them, which for these
+metrics is the same thing.
 """
 
 import numpy as np
@@ -13,66 +14,101 @@ SERIES_TERMS, SERIES_RATIO = 8, 16.0  # the series below is then good to 16^-8
 
 
 @kernel
-def block_edges(score: Floats, event: Flags) -> Ints:
-    edges = np.empty(len(score) + 1, dtype=np.int64)
-    edges[0], blocks, start, any_event, previous_event = 0, 0, 0, False, True
-    for row in range(len(score)):
+def pack_keys(score_bits: Ints, event: Flags, low_bits: int) -> Ints:
+    """Whole numbers that rise as the scores fall: a score's leading bits, then its row's number, then its outcome."""
+    keys = np.empty(len(event), dtype=np.int64)
+    for row in range(len(event)):
+        size = score_bits[row] & 0x7FFFFFFFFFFFFFFF  # a float is a sign and a size
+        falling = size if score_bits[row] < 0 else -size
+        keys[row] = falling >> low_bits << low_bits | row << 1 | event[row]
+    return keys
+
+
+@kernel
+def unpack_keys(keys: Ints, scores: Floats, low_bits: int, event: Flags, tied: Flags) -> bool:
+    """Turn sorted keys into row numbers and fill in `event` and `tied`. False if too many rows were out of place.
+
+    Only neighbours with the same leading bits can tie or be out of order, so only their scores are looked up.
+    """
+    mask, moves = (1 << low_bits) - 1, 0
+    for row in range(1, len(keys)):
+        place, key = row, keys[row]
+        while place and (keys[place - 1] ^ key) >> low_bits == 0:
+            above, own = scores[(keys[place - 1] & mask) >> 1], scores[(key & mask) >> 1]
+            if above >= own:
+                tied[place - 1] = above == own
+                break
+            keys[place], keys[place - 1], tied[place], tied[place - 1] = keys[place - 1], key, tied[place - 1], False
+            place, moves = place - 1, moves + 1
+        if moves > 8 * len(keys):
+            return False
+    for row in range(len(keys)):
+        event[row], keys[row] = keys[row] & 1, (keys[row] & mask) >> 1
+    return True
+
+
+@kernel
+def pair_sums(
+    tied: Flags, event: Flags, weight: Floats, unit: Ints, units: int, totals: Floats, auc: float
+) -> tuple[Floats, float]:
+    """Seven sums for each cluster, and the sum of squared jackknife deviations from `auc` with rows as the units.
+
+    The sums are, for non-events and then events: their weight, their weight of rightly ordered pairs (ties count
+    half), and their centred ranks within their own class; and last the cluster's ordered pairs with itself.
+    A `weight` or `unit` of length 1 stands for every row.
+    """
+    sums, above, here = np.zeros((units, 7)), np.zeros(2), np.zeros(2)
+    each_weight, each_unit = len(weight) > 1, len(unit) > 1
+    start, squares = 0, 0.0
+    for end in range(len(event)):
+        side, amount, cluster = np.int64(event[end]), weight[end * each_weight], unit[end * each_unit]
+        here[side] += amount
+        # A non-event meets half of its cluster's events from before its ties, and half of those up to their end.
+        sums[cluster, 6] += amount * (1 - side) * sums[cluster, 1] / 2
+        if tied[end]:
+            continue
+        middles = above[0] + here[0] / 2, above[1] + here[1] / 2
+        for row in range(start, end + 1):
+            side, amount, cluster = np.int64(event[row]), weight[row * each_weight], unit[row * each_unit]
+            placement = side * (totals[0] - middles[0]) + (1 - side) * middles[1]
+            sums[cluster, side] += amount
+            sums[cluster, 2 + side] += amount * placement
+            sums[cluster, 4 + side] += amount * (above[side] + (here[side] - totals[side]) / 2)
+            squares += (
+                amount * (placement - auc * totals[1 - side]) / (totals[1 - side] * (totals[side] - amount))
+            ) ** 2
+        for row in range(start, end + 1):
+            cluster = unit[row * each_unit]
+            sums[cluster, 6] += weight[row * each_weight] * (1 - event[row]) * sums[cluster, 1] / 2
+        above[0], above[1], here[0], here[1], start = above[0] + here[0], above[1] + here[1], 0.0, 0.0, end + 1
+    return sums, squares
+
+
+@kernel
+def ordered_pairs(tied: Flags, event: Flags, weight: Floats) -> float:
+    """The weight of pairs in which the event scores higher, with ties counting half."""
+    total = events_above = events = non_events = 0.0
+    for row in range(len(event)):
+        amount = weight[row * (len(weight) > 1)]
+        events, non_events = events + amount * event[row], non_events + amount * (1 - event[row])
+        if not tied[row]:
+            total += non_events * (events_above + events / 2)
+            events_above, events, non_events = events_above + events, 0.0, 0.0
+    return total
+
+
+@kernel
+def block_edges(tied: Flags, event: Flags) -> Ints:
+    edges = np.empty(len(event) + 1, dtype=np.int64)
+    blocks, start, any_event, previous_event = 0, 0, False, True
+    for row in range(len(event)):
         any_event |= event[row]
-        if row + 1 == len(score) or score[row + 1] != score[row]:
+        if not tied[row]:
             edges[blocks] = start
             blocks += any_event | previous_event
             start, previous_event, any_event = row + 1, any_event, False
-    edges[blocks] = len(score)
+    edges[blocks] = len(event)
     return edges[: blocks + 1]
-
-
-@kernel
-def placements(edges: Ints, event: Flags, weight: Floats, non_events: float) -> Floats:
-    """Each row's weight of rightly ordered pairs, ties counting half."""
-    pairs = np.empty(len(event))
-    events_above, non_events_below = 0.0, non_events
-    for block in range(len(edges) - 1):
-        tied_events = tied = 0.0
-        for row in range(edges[block], edges[block + 1]):
-            tied_events += weight[row] * event[row]
-            tied += weight[row]
-        if_event, if_not = non_events_below - (tied - tied_events) / 2, events_above + tied_events / 2
-        for row in range(edges[block], edges[block + 1]):
-            pairs[row] = weight[row] * (if_event if event[row] else if_not)
-        events_above += tied_events
-        non_events_below -= tied - tied_events
-    return pairs
-
-
-@kernel
-def cluster_pairs(edges: Ints, event: Flags, weight: Floats, pairs: Floats, unit: Ints, units: int) -> Floats:
-    """For each cluster: the weight of its non-events and events, their placements, and its own ordered pairs."""
-    sums = np.zeros((units, 5))
-    for block in range(len(edges) - 1):
-        # A non-event meets half of its cluster's events from before the block, and half of those up to its end.
-        for row in range(edges[block], edges[block + 1]):
-            sums[unit[row], 4] += weight[row] * (1 - event[row]) * sums[unit[row], 1] / 2
-        for row in range(edges[block], edges[block + 1]):
-            sums[unit[row], np.int64(event[row])] += weight[row]
-            sums[unit[row], 2 + np.int64(event[row])] += pairs[row]
-        for row in range(edges[block], edges[block + 1]):
-            sums[unit[row], 4] += weight[row] * (1 - event[row]) * sums[unit[row], 1] / 2
-    return sums
-
-
-@kernel
-def rank_imbalance(score: Floats, event: Flags, weight: Floats, unit: Ints, units: int, totals: Floats) -> Floats:
-    """For each cluster and class, the sum of its rows' centred ranks within that class, as shares of the class."""
-    sums, above, tied = np.zeros((units, 2)), np.zeros(2), np.zeros(2)
-    start = 0
-    for end in range(1, len(score) + 1):
-        tied[np.int64(event[end - 1])] += weight[end - 1]
-        if end == len(score) or score[end] != score[start]:
-            for row in range(start, end):
-                side = np.int64(event[row])
-                sums[unit[row], side] += weight[row] * (above[side] + (tied[side] - totals[side]) / 2)
-            above[0], above[1], tied[0], tied[1], start = above[0] + tied[0], above[1] + tied[1], 0.0, 0.0, end
-    return sums
 
 
 @kernel

@@ -1,12 +1,12 @@
 """Logistic calibration: the slope, the slope model's intercept, and the intercept with the slope fixed at 1."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
 
-from testsize.arrays import Counts, Floats, Ints, dot
+from testsize.arrays import BLOCK, Counts, Floats, Ints, dot
 from testsize.errors import UndefinedMetricError
 from testsize.kernels import logistic
 from testsize.kernels.draws import resampled_totals
@@ -59,17 +59,18 @@ class LogisticFit:
             refuse_impossible(self.rows.impossible)
             if self.rows.constant:
                 raise UndefinedMetricError("every row has the same prediction. Use calibration_intercept.")
-            if self.rows.separated():
-                raise UndefinedMetricError(
-                    "the predictions separate the classes perfectly, so the slope is infinite. It needs more rows."
-                )
         self.a, self.b = self.rows.centre, self.rows.scale
         self.a, self.b = self.on_rows(1.0)
+        if free and not abs(self.b) < SATURATED and self.rows.separated():
+            raise UndefinedMetricError(
+                "the predictions separate the classes perfectly, so the slope is infinite. It needs more rows."
+            )
         if math.isnan(self.a) or (self.rows.certain and self.b <= 0):
             raise UndefinedMetricError(
                 "the logistic fit has no finite solution. If some probabilities are exactly 0 or 1, pass clip=0.001."
             )
         self.steepness = max(abs(self.b), 1.0)
+        self._total: Floats | None = None
 
     def on_rows(self, repeats: Floats | float) -> tuple[float, float]:
         x, outcome = self.rows.x, self.rows.outcome * repeats
@@ -114,9 +115,25 @@ class LogisticFit:
             (abs(steps[0] + steps[1] * ends[0]) < SMALL_STEP) & (abs(steps[0] + steps[1] * ends[1]) < SMALL_STEP)
         )
 
-    def derivative_sums(self, units: Units) -> Floats:
-        rows = self.rows
-        return logistic.derivative_sums(rows.x, rows.mass, rows.outcome, self.a, self.b, units.of_row, units.count)
+    def derivative_sums(self, units: Units) -> Iterator[Floats]:
+        """By unit, the sums that `logistic.derivative_sums` describes. Rows as units come a block at a time."""
+        columns = self.rows.x, self.rows.mass, self.rows.outcome
+        if units.codes is not None:
+            yield logistic.derivative_sums(*columns, self.a, self.b, units.codes, units.count)
+            return
+        for start in range(0, units.count, BLOCK):
+            x, mass, outcome = (column[start : start + BLOCK] for column in columns)
+            yield logistic.derivative_sums(x, mass, outcome, self.a, self.b, np.arange(len(x)), len(x))
+
+    def with_total(self, units: Units) -> Iterator[tuple[Floats, Floats]]:
+        """Each of `derivative_sums`, with the total over all rows."""
+        for sums in self.derivative_sums(units):
+            if self._total is None:
+                whole = sums.shape[1] == units.count
+                self._total = np.sum(
+                    [each.sum(axis=1) for each in ([sums] if whole else self.derivative_sums(units))], axis=0
+                )
+            yield sums, self._total
 
 
 class Calibration(Statistic):
@@ -154,25 +171,29 @@ class Calibration(Statistic):
         kinds = {"positive rows": self.fit.rows.is_event, "negative rows": self.fit.rows.is_non_event}
         return {kind: int(np.count_nonzero(self.units.sums(rows))) for kind, rows in kinds.items()}
 
-    def _response(self, sums: Floats) -> Floats:
+    def _response(self, total: Floats) -> Floats:
         """How the metric moves with each of the two scores."""
-        aa, ab, bb = sums[2:5].sum(axis=1)
+        aa, ab, bb = total[2:5]
         inverse = np.array([[bb, -ab], [-ab, aa]]) / (aa * bb - ab * ab) if self.fit.free else np.diag([1 / aa, 0])
         return self._value(inverse)
 
     def influence(self) -> Floats:
-        sums = self.fit.derivative_sums(self.units)
-        return np.asarray(np.einsum("k,ku", self._response(sums), sums[:2]))
+        blocks = self.fit.with_total(self.units)
+        return np.concatenate([np.einsum("k,ku", self._response(total), sums[:2]) for sums, total in blocks])
 
     def model_se(self) -> float:
         """The standard error that a logistic regression prints."""
-        return math.sqrt(self._value(self._response(self.fit.derivative_sums(self.units))))
+        return math.sqrt(self._value(self._response(next(self.fit.with_total(self.units))[1])))
 
     def leave_one_out(self) -> Floats:
-        sums = self.fit.derivative_sums(self.units)
-        steps = logistic.steps_without(sums, sums.sum(axis=1), self.fit.free)
-        found = self.estimate + self._value(steps)
-        far = np.flatnonzero(~self.fit.small(steps))
+        found, done = np.empty(self.units.count), 0
+        for sums, total in self.fit.with_total(self.units):
+            steps = logistic.steps_without(sums, total, self.fit.free)
+            found[done : done + steps.shape[1]] = np.where(
+                self.fit.small(steps), self.estimate + self._value(steps), np.nan
+            )
+            done += steps.shape[1]
+        far = np.flatnonzero(np.isnan(found))
         if len(far):  # Only a few units can each move a fit far, so exact refits stay cheap.
             place = np.full(self.units.count, len(far))
             place[far] = np.arange(len(far))

@@ -21,12 +21,14 @@ def statistic_of(metric: Metric, sample: Sample, units: Units) -> Statistic:
     slope = (build(nudged, units).estimate - statistic.estimate) / (
         Rate(nudged, units, sample.y).estimate - observed.estimate
     )
-    return Combined(
+    fixed = Combined(
         [statistic, observed],
         lambda value, share: value - slope * (share - observed.estimate),
         statistic.range,
         by_parts=False,
     )
+    fixed.biased_up = statistic.biased_up
+    return fixed
 
 
 def difference(first: Statistic, second: Statistic, *, by_parts: bool, names: tuple[str, ...] = ()) -> Combined:

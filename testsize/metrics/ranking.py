@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from testsize.arrays import Counts, Floats, Ints, dot, effective_count
+from testsize.arrays import Counts, Flags, Floats, Ints, dot, effective_count
 from testsize.errors import UndefinedMetricError
 from testsize.kernels import ranks
 from testsize.kernels.draws import resampled_totals
@@ -12,42 +12,54 @@ from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import Statistic
 from testsize.metrics.totals import unseen_share
 
+ONE_FOR_ALL = np.ones(1), np.zeros(1, dtype=np.int64)  # a weight and a unit that every row shares
+
 
 class Ranking:
     """A sample's rows by falling score."""
 
     def __init__(self, sample: Sample) -> None:
-        self.order, self.score = falling_order(sample.pred)
-        self.event = sample.y.take(self.order)
-        self.weight = sample.weights if sample.weight is None else sample.weight.take(self.order)
-        self.edges = ranks.block_edges(self.score, self.event)
-        self.events = float(sample.weighted(sample.y).sum())
-        self.non_events = float(sample.weighted(~sample.y).sum())
-        self.rows = self.edges, self.event, self.weight
+        self.order, self.event, self.tied = falling_order(sample.pred, sample.y)
+        self.weight = ONE_FOR_ALL[0] if sample.weight is None else sample.weight.take(self.order)
+        self.non_events, self.events = (
+            float(np.count_nonzero(rows) if sample.weight is None else sample.weight[rows].sum())
+            for rows in (~sample.y, sample.y)
+        )
+        self.all_pairs = self.events * self.non_events
+        self.ordered_pairs = ranks.ordered_pairs(self.tied, self.event, self.weight)
+        self.auc = min(max(round(self.ordered_pairs / self.all_pairs, 14), 0.0), 1.0)
+        self._row_squares: float | None = None
 
     @cached_property
-    def pairs(self) -> Floats:
-        return ranks.placements(*self.rows, self.non_events)
+    def blocks(self) -> tuple[Ints, Flags, Floats]:
+        weight = self.weight if len(self.weight) > 1 else np.ones(len(self.event))
+        return ranks.block_edges(self.tied, self.event), self.event, weight
+
+    def pair_sums(self, unit: Ints, units: int) -> Floats:
+        totals = np.array([self.non_events, self.events])
+        sums, self._row_squares = ranks.pair_sums(self.tied, self.event, self.weight, unit, units, totals, self.auc)
+        return sums.T
+
+    def row_squares(self) -> float:
+        """The AUC's squared deviations with rows as the units, which any pass over the rows finds on its way."""
+        if self._row_squares is None:
+            self.pair_sums(ONE_FOR_ALL[1], 1)
+        return self._row_squares or 0.0
 
 
-def falling_order(scores: Floats) -> tuple[Ints, Floats]:
-    """The order that sorts scores downwards, and the sorted scores.
+def falling_order(scores: Floats, events: Flags) -> tuple[Ints, Flags, Flags]:
+    """The order that sorts scores downwards; and in that order, the events and the rows that tie with the next.
 
-    Sorting whole numbers that hold a score's leading bits and its row number is several times faster than argsort.
+    Sorting whole numbers that hold a score's leading bits and its row's number is several times faster than argsort.
     """
-    row_bits = (1 << len(scores).bit_length()) - 1
-    keys = (0.0 - scores).view(np.int64)
-    keys ^= (keys >> 63) & np.iinfo(np.int64).max  # now ordered as the floats are
-    keys &= ~row_bits
-    keys |= np.arange(len(scores))
+    low_bits = len(scores).bit_length() + 1
+    keys = ranks.pack_keys(scores.view(np.int64), events, low_bits)
+    event, tied = np.empty_like(events), np.zeros_like(events)
     keys.sort()
-    keys &= row_bits
-    falling = scores.take(keys)
-    misplaced = np.flatnonzero(falling[1:] > falling[:-1])
-    if len(misplaced):  # scores that share their leading bits
-        mend = np.argsort(-falling, kind="stable")
-        return keys.take(mend), falling.take(mend)
-    return keys, falling
+    if ranks.unpack_keys(keys, scores, low_bits, event, tied):
+        return keys, event, tied
+    order = np.argsort(-scores)  # the scores differ only in their last digits
+    return order, events[order], np.r_[np.diff(scores[order]) == 0, False]
 
 
 class _Ranked(Statistic):
@@ -62,16 +74,14 @@ class _Ranked(Statistic):
 
     @cached_property
     def sums(self) -> Floats:
-        """By unit: the weight of non-events and events, their placements, and the unit's own ordered pairs."""
-        return ranks.cluster_pairs(*self.ranking.rows, self.ranking.pairs, self.unit, self.units.count).T
+        """By unit, the sums that `ranks.pair_sums` describes."""
+        return self.ranking.pair_sums(self.unit, self.units.count)
 
-    @cached_property
+    @property
     def class_mass(self) -> tuple[Floats, Floats]:
         """By unit: the weight of non-events, and of events."""
         if self.units.codes is None:
-            return self.units.sums(self.sample.weighted(~self.sample.y)), self.units.sums(
-                self.sample.weighted(self.sample.y)
-            )
+            return self.sample.weighted(~self.sample.y), self.sample.weighted(self.sample.y)
         return self.sums[0], self.sums[1]
 
     @cached_property
@@ -99,11 +109,9 @@ class _Ranked(Statistic):
         rows = [self.sample.effective_rows(~self.sample.y), self.sample.effective_rows(self.sample.y)]
         if self.units.codes is None:
             return rows
-        ranking = self.ranking
-        totals = np.array([ranking.non_events, ranking.events])
-        imbalance = ranks.rank_imbalance(ranking.score, *ranking.rows[1:], self.unit, self.units.count, totals)
+        totals = np.array([[self.ranking.non_events], [self.ranking.events]])
         sizes = []
-        for most, mass, sums in zip(rows, self.class_mass, (imbalance / totals**2).T, strict=True):
+        for most, mass, sums in zip(rows, self.class_mass, self.sums[4:6] / totals**2, strict=True):
             fewest, variance = effective_count(mass), dot(sums, sums)
             # A uniform rank has variance 1/12. With no variation to judge by, each cluster counts once.
             size = (1 - 1 / fewest) / (12 * variance) if variance > 1e-20 else fewest
@@ -116,35 +124,37 @@ class Auc(_Ranked):
 
     def __init__(self, sample: Sample, units: Units) -> None:
         super().__init__(sample, units)
-        self.ordered_pairs = float(self.ranking.pairs.sum()) / 2
-        self.all_pairs = self.ranking.events * self.ranking.non_events
-        self.estimate = min(max(round(self.ordered_pairs / self.all_pairs, 14), 0.0), 1.0)
+        self.estimate = self.ranking.auc
 
     def leave_one_out(self) -> Floats:
-        non_events, events = self.class_mass
-        if self.units.codes is None:
-            lost = np.empty(len(self.unit))
-            lost[self.unit] = self.ranking.pairs
-        else:
-            lost = self.sums[2] + self.sums[3] - self.sums[4]
-        return (self.ordered_pairs - lost) / ((self.ranking.events - events) * (self.ranking.non_events - non_events))
+        ranking, sums = self.ranking, self.sums
+        kept = ranking.ordered_pairs - (sums[2] + sums[3] - sums[6])
+        return np.asarray(kept / ((ranking.non_events - sums[0]) * (ranking.events - sums[1])))
+
+    def summary(self) -> tuple[float, float] | None:
+        if self.units.codes is not None:
+            return None
+        # Each class holds a share of the information that is the other's share of the rows.
+        prevalence = self.ranking.events / (self.ranking.events + self.ranking.non_events)
+        non_events, events = self.class_sizes
+        return self.ranking.row_squares(), 1 / (prevalence**2 / non_events + (1 - prevalence) ** 2 / events)
 
     def class_influence(self) -> Floats:
         """Each unit's influence through its non-events, and through its events."""
         others = np.array([[self.ranking.events], [self.ranking.non_events]])
-        return (self.sums[2:4] - self.estimate * others * self.sums[:2]) / self.all_pairs
+        return (self.sums[2:4] - self.estimate * others * self.sums[:2]) / self.ranking.all_pairs
 
     def influence(self) -> Floats:
         return np.asarray(self.class_influence().sum(axis=0))
 
     @cached_property
     def _pair_table(self) -> Floats:
-        table = ranks.pair_table(*self.ranking.rows, self.unit, self.units.count)
+        table = ranks.pair_table(*self.ranking.blocks, self.unit, self.units.count)
         return np.vstack([self.sums[:2], table])
 
     def resampled(self, counts: Counts) -> Floats:
         if self.units.count**2 > 2 * len(self.unit):
-            return ranks.resampled_ranks(*self.ranking.rows, self.unit, counts, False)
+            return ranks.resampled_ranks(*self.ranking.blocks, self.unit, counts, False)
         totals = resampled_totals(self._pair_table, counts)
         return np.asarray((totals[2:] * counts).sum(axis=0) / (totals[0] * totals[1]))
 
@@ -171,14 +181,14 @@ class AveragePrecision(_Ranked):
 
     def __init__(self, sample: Sample, units: Units) -> None:
         super().__init__(sample, units)
-        self._without = ranks.precision_without(*self.ranking.rows, self.unit, units.count)
+        self._without = ranks.precision_without(*self.ranking.blocks, self.unit, units.count)
         self.estimate = min(round(float(self._without[-1]), 14), 1.0)
 
     def leave_one_out(self) -> Floats:
-        return self._without[:-1]
+        return self._without[:-1].copy()
 
     def resampled(self, counts: Counts) -> Floats:
-        return ranks.resampled_ranks(*self.ranking.rows, self.unit, counts, True)
+        return ranks.resampled_ranks(*self.ranking.blocks, self.unit, counts, True)
 
     def unseen(self, z: float) -> tuple[float, float]:
         # A missed event could rank last, where precision is the prevalence; and that too could be lower than seen.

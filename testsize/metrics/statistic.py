@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Counts, Floats
+from testsize.arrays import Counts, Floats, blockwise
 
 UNBOUNDED = (-math.inf, math.inf)
 
@@ -30,7 +30,7 @@ class Statistic(ABC):
 
     @abstractmethod
     def leave_one_out(self) -> Floats:
-        """The metric without each unit in turn."""
+        """The metric without each unit in turn, in an array that the caller may overwrite."""
 
     @abstractmethod
     def resampled(self, counts: Counts) -> Floats:
@@ -44,6 +44,10 @@ class Statistic(ABC):
     def influence(self) -> Floats:
         """The metric's derivative with respect to each unit's weight."""
         return self.deviations
+
+    def summary(self) -> tuple[float, float] | None:
+        """The sum of squared deviations and the effective number of units, if there is a short cut to them."""
+        return None
 
     def support(self) -> dict[str, int]:
         """How many units hold each kind of row that the metric cannot do without."""
@@ -61,7 +65,8 @@ class Statistic(ABC):
     def deviations(self) -> Floats:
         """How far each unit pulls the estimate: the estimate minus the metric without that unit."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            return self.estimate - self.leave_one_out()
+            values = self.leave_one_out()
+        return np.subtract(self.estimate, values, out=values)
 
 
 class Combined(Statistic):
@@ -115,7 +120,10 @@ class Combined(Statistic):
         return 1 / sum(1 / part.size for part in self.parts)
 
     def leave_one_out(self) -> Floats:
-        return np.asarray(self.combine(*(part.estimate - part.deviations for part in self.parts)))
+        def without(*pulls: Floats) -> Any:
+            return self.combine(*(part.estimate - pull for part, pull in zip(self.parts, pulls, strict=True)))
+
+        return blockwise(without, [part.deviations for part in self.parts])
 
     def resampled(self, counts: Counts) -> Floats:
         return np.asarray(self.combine(*(part.resampled(counts) for part in self.parts)))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Counts, Flags, Floats, dot, effective_count
+from testsize.arrays import Counts, Flags, Floats, blockwise, dot, effective_count
 from testsize.errors import UndefinedMetricError
 from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import UNBOUNDED, Statistic
@@ -34,10 +34,13 @@ class Totals(Statistic):
         return self._information
 
     def _shifted(self, by: float) -> Floats:
-        return np.asarray(self.value(*(total + by * own for total, own in zip(self.totals, self.columns, strict=True))))
+        def value(*own: Floats) -> Any:
+            return self.value(*(total + by * part for total, part in zip(self.totals, own, strict=True)))
+
+        return blockwise(value, self.columns)
 
     def leave_one_out(self) -> Floats:
-        return np.asarray(self.value(*(total - own for total, own in zip(self.totals, self.columns, strict=True))))
+        return self._shifted(-1.0)
 
     def influence(self) -> Floats:
         return (self._shifted(1e-4) - self._shifted(-1e-4)) / 2e-4
@@ -81,6 +84,11 @@ class Rate(Totals):
         super().__init__([units.sums(sample.weighted(hits)), mass], np.divide, mass, (0.0, 1.0))
         self.weighted = self.effective_rows < self.trials * (1 - 1e-9)
         self.clustered = units.codes is not None and bool(self.unit_trials.max() > 1)
+
+    def summary(self) -> tuple[float, float] | None:
+        if self.clustered or self.weighted or self.trials < 2:
+            return None
+        return self.trials * self.estimate * (1 - self.estimate) / (self.trials - 1) ** 2, self.trials
 
     def support(self) -> dict[str, int]:
         return {self.noun: int(np.count_nonzero(self.unit_trials))} if self.clustered and self.noun else {}
