@@ -1,0 +1,147 @@
+"""Results on the page. Every string of a result may hold a user's labels, and stays text."""
+
+import html
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from itertools import groupby
+from typing import Any, TypeVar, cast
+
+import streamlit as st
+
+import testsize as ts
+from testsize.display.document import Block, Document, Figure, Paragraph, visible
+from testsize.display.export import draw
+from testsize.display.markdown import escaped
+from testsize.display.theme import CONFIG
+from testsize.results import Result
+from ui.calls import Recipe
+from ui.form import Form
+
+Found = TypeVar("Found")
+MEDIA = {"html": "text/html", "csv": "text/csv", "json": "application/json"}
+
+
+def heading(title: str, purpose: str) -> None:
+    st.title(title, anchor=False)
+    st.caption(purpose)
+
+
+def answer(sentence: str) -> None:
+    st.html(f'<p class="answer" role="status">{html.escape(visible(sentence))}</p>')
+
+
+def show(blocks: Iterable[Block]) -> None:
+    for is_figure, run in groupby(blocks, lambda block: isinstance(block, Figure)):
+        if not is_figure:
+            st.html(draw(Document("", list(run)), "notebook"))
+            continue
+        for block in run:
+            assert isinstance(block, Figure)
+            st.plotly_chart(block.draw(), theme=None, config=CONFIG, alt=block.caption)
+            st.caption(escaped(block.caption))
+
+
+def lead_of(document: Document) -> Paragraph:
+    return next(block for block in document.blocks if isinstance(block, Paragraph) and block.lead)
+
+
+def body_of(document: Document) -> list[Block]:
+    lead = lead_of(document)
+    return [block for block in document.blocks if block is not lead]
+
+
+def tabs(key: str, contents: Mapping[str, Callable[[], None]]) -> None:
+    """Only the open tab is drawn, so a figure costs nothing until someone looks."""
+    for tab, fill in zip(st.tabs(list(contents), key=key, on_change="rerun"), contents.values(), strict=True):
+        if tab.open:
+            with tab, messages():
+                fill()
+
+
+def reproduction(methods: str, recipe: Recipe) -> None:
+    st.subheader("Methods paragraph", anchor=False)
+    st.code(visible(methods), language=None, wrap_lines=True)
+    calls(recipe)
+
+
+def calls(recipe: Recipe) -> None:
+    st.subheader("The same in Python", anchor=False)
+    st.code("\n".join(["import testsize as ts", "", *recipe.python]), language="python")
+    if recipe.shell:
+        st.subheader("The same on the command line", anchor=False)
+        st.code("\n".join(recipe.shell), language="bash")
+
+
+def download(label: str, name: str, content: Callable[[], str] | str | bytes, **looks: Any) -> None:
+    media = MEDIA.get(name.rpartition(".")[2], "application/octet-stream")
+    st.download_button(label, content, name, media, on_click="ignore", icon=":material/download:", **looks)
+
+
+def download_result(label: str, name: str, result: Result, **looks: Any) -> None:
+    """The file is made when it is asked for, in the form that `name` ends with."""
+    from testsize.display.export import form_of, render
+
+    download(label, name, partial(render, result, form_of(name)), **looks)
+
+
+@contextmanager
+def messages(*forms: Form) -> Iterator[None]:
+    """The library's refusals appear here, in its own words."""
+    try:
+        yield
+    except ts.InputError as error:
+        refusal(str(error), *forms)
+
+
+def refusal(message: str, *forms: Form) -> None:
+    glossary = [found for form in forms if (found := form.glossary(message))]
+    st.error("\n\n".join(map(escaped, [*message.splitlines(), *glossary])))
+
+
+@contextmanager
+def progress(task: str) -> Iterator[None]:
+    """A bar that follows the library's work. Changing an input ends the work at its next step."""
+    place, shown = st.empty(), (task, 0)
+    place.progress(0, task)
+
+    def watch(step: str, share: float) -> None:
+        nonlocal shown
+        if (step, int(100 * share)) != shown:
+            shown = step, int(100 * share)
+            place.progress(shown[1], escaped(step))
+
+    try:
+        with ts.watch_progress(watch):
+            yield
+    finally:
+        place.empty()
+
+
+def remembered(slot: str, inputs: object, work: Callable[[], Found] | None) -> Found | None:
+    """This visitor's last result in `slot` if it came from these very inputs; otherwise that of `work`, if given."""
+    held = st.session_state.get(slot)
+    if held is None or held[0] != inputs:
+        if work is None:
+            return None
+        held = st.session_state[slot] = inputs, work()
+    found: Found = held[1]
+    return found
+
+
+def on_request(
+    form: Form, also: object, action: str, prompt: str, work: Callable[[], Found], ready: bool = True
+) -> Found | None:
+    """A button, and from when it is pressed until an input changes, what `work` found. Nothing stale is shown."""
+    slot, inputs, place = f"{form.scope}.result", (form.given, also), st.empty()
+    if ready and (found := remembered(slot, inputs, None)) is not None:
+        return cast(Found, found)
+    with place.container():
+        st.info(prompt)
+        pressed = st.button(action, type="primary", disabled=not ready, key=f"{form.scope}.go")
+    if not (pressed and ready):
+        return None
+    with progress(action):
+        found = remembered(slot, inputs, work)
+    place.empty()
+    return found

@@ -1,0 +1,97 @@
+"""Inputs named after the library's keywords. They set no limits, so a bad value gets the library's own message."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+Value = TypeVar("Value")
+JARGON = ("icc", "sd", "rng", "na", "pred")
+
+
+class Form:
+    """Draws inputs, and gathers in `given` those that are filled in. Their values outlast a visit to another page."""
+
+    def __init__(self, scope: str) -> None:
+        self.scope = scope
+        self.given: dict[str, Any] = {}
+        self.labels: dict[str, str] = {}
+
+    def within(self, name: str) -> "Form":
+        """For inputs that start afresh whenever `name` changes. What they gather is still this form's."""
+        part = Form(f"{self.scope}.{name}")
+        part.given, part.labels = self.given, self.labels
+        return part
+
+    def number(
+        self, keyword: str, label: str, help: str, value: float | None = None, step: float = 0.01, blank: str = ""
+    ) -> float | None:
+        """A whole number if `step` is an int."""
+        whole = isinstance(step, int)
+        found = st.number_input(
+            value=value if whole or value is None else float(value),
+            step=step,
+            format="%d" if whole else "%.12g",
+            placeholder=blank,
+            **self._shared(keyword, label, help),
+        )
+        # The step buttons leave crumbs, such as 0.30000000000000004.
+        return self._kept(keyword, found if whole or found is None else float(f"{found:.12g}"))
+
+    def text(self, keyword: str, label: str, help: str, blank: str = "") -> str | None:
+        return self._kept(keyword, st.text_input(placeholder=blank, **self._shared(keyword, label, help)) or None)
+
+    def flag(self, keyword: str, label: str, help: str, value: bool = False) -> bool:
+        return self._kept(keyword, st.checkbox(value=value, **self._shared(keyword, label, help)))
+
+    def choice(
+        self, keyword: str, label: str, help: str, options: Mapping[Value, str], value: Any = None, radio: bool = False
+    ) -> Value:
+        """One of `options`, which are the app's own words. It starts on `value`, or else on the first."""
+        draw: Any = st.radio if radio else st.selectbox
+        spelled = {"default" if option is None else option: option for option in options}  # to a widget, None is blank
+        found = draw(
+            options=list(spelled),
+            index=list(options).index(value) if value in options else 0,
+            format_func=lambda name: options[spelled[name]],
+            **self._shared(keyword, label, help),
+        )
+        return self._kept(keyword, spelled[found])
+
+    def one_of(
+        self, keyword: str, label: str, help: str, names: Sequence[str], likely: Sequence[str] = (), blank: str = "None"
+    ) -> str | None:
+        """One of the user's columns or labels, or none. It starts on the first that is `likely`."""
+        shared = self._shared(keyword, label, help)
+        # An input that starts empty can be emptied again, so the suggestion goes in through its state.
+        if likely and shared["key"] not in st.session_state:
+            st.session_state[shared["key"]] = likely[0]
+        return self._kept(keyword, st.selectbox(options=names, index=None, placeholder=blank, **shared))
+
+    def some_of(
+        self, keyword: str, label: str, help: str, names: Sequence[str], start: Sequence[str] = (), blank: str = "None"
+    ) -> list[str]:
+        found = st.multiselect(options=names, default=start, placeholder=blank, **self._shared(keyword, label, help))
+        return self._kept(keyword, found)
+
+    def glossary(self, message: str) -> str:
+        """Which inputs the keywords in a library's message stand for."""
+        meant = [
+            f"{keyword} is “{label}”"
+            for keyword, label in self.labels.items()
+            if keyword.lower() not in label.lower().split()
+            and re.search(
+                rf"\b{keyword}\b" if "_" in keyword or keyword in JARGON else rf"\b{keyword}=|^{keyword}\b", message
+            )
+        ]
+        return f"On this page, {'; '.join(meant)}." if meant else ""
+
+    def _shared(self, keyword: str, label: str, help: str) -> dict[str, Any]:
+        self.labels[keyword] = label
+        return {"label": label, "help": help, "key": f"{self.scope}.{keyword}", "persist_state": "session"}
+
+    def _kept(self, keyword: str, value: Value) -> Value:
+        if not (value is None or value is False or value == []):
+            self.given[keyword] = value
+        return value

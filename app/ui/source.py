@@ -1,0 +1,171 @@
+"""The visitor's table. It is held in their session alone, and never in a cache that visitors share."""
+
+import io
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+import testsize as ts
+from testsize.display.document import Table
+from testsize.display.markdown import escaped
+from testsize.wording import counted
+from ui import drawing
+from ui.calls import Recipe, python_call
+from ui.form import Form
+
+EXAMPLE = "testsize_example.csv"
+MOST_LABELS = 50
+PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 30
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What the inputs need to know of a table, which is itself read again once its columns have their roles."""
+
+    rows: int
+    columns: list[str]
+    numeric: list[str]
+    dates: list[str]
+    unique: list[str]  # the columns that could identify a row
+    likely: Mapping[str, list[str]]
+    preview: Table
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    content: bytes
+    key: str  # tells one upload from the next
+    form: Form  # how to read it
+    outline: Outline
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {name: value for name, value in self.form.given.items() if name != "columns"}
+
+    @property
+    def path(self) -> str:
+        """The name as a call must write it, so that it is taken for neither a flag nor a home folder."""
+        return f"./{self.name}" if self.name.startswith(("-", "~")) else self.name
+
+    def file(self) -> io.BytesIO:
+        return _named(self.name, self.content)
+
+    def labels(self, column: str | None) -> list[Any]:
+        """A column's values as the library will read them, if they are few. Any fault comes up with the result."""
+
+        def read() -> list[Any]:
+            with suppress(ts.InputError):
+                found = ts.read_table(self.file(), columns=column, only=True, **self.options)[column].dropna().unique()
+                return sorted(found.tolist()) if len(found) <= MOST_LABELS else []
+            return []
+
+        if column is None or column not in self.outline.columns:
+            return []
+        return drawing.remembered(f"{self.form.scope}.labels.{column}", self.form.given, read) or []
+
+    def reading(self, **roles: Sequence[str | None]) -> dict[str, Any]:
+        """Keywords for `read_table`. A column in several roles keeps the last."""
+        role_of = {name: role for role, names in roles.items() for name in names if name is not None}
+        named = {role: [name for name in role_of if role_of[name] == role] for role in roles}
+        return {role: names for role, names in named.items() if names} | self.options
+
+    def recipe(self, start: str, reading: Mapping[str, Any]) -> Recipe:
+        """The lines that read the table, after any that make it."""
+        read = Recipe([python_call(start, self.path, **reading)])
+        if self.key != "example":
+            return read
+        return Recipe([f'ts.example().to_csv("{EXAMPLE}", index=False)'], [f"testsize example > {EXAMPLE}"]) + read
+
+
+def ask_for_table(page: str, label: str, help: str) -> Source | None:
+    """An upload or the example, or None until there is one that can be read."""
+    held, picker, switch = f"{page}.held", f"{page}.upload", f"{page}.example"
+
+    def hold() -> None:
+        if old := st.session_state.get(held):  # nothing that came from the old file stays behind
+            for name in [name for name in st.session_state if str(name).startswith(f"{page}.{old.file_id}.")]:
+                del st.session_state[name]
+        st.session_state[held], st.session_state[switch] = st.session_state.get(picker), False
+
+    showing = st.file_uploader(label, key=picker, on_change=hold, help=help)
+    st.caption(
+        f"CSV, TSV, Excel, Parquet or JSON Lines, up to {st.get_option('server.maxUploadSize'):,} MB. "
+        "It is held in memory for your visit alone."
+    )
+    # The picker forgets its file when another page is opened, so the session holds on to it.
+    upload = st.session_state.get(held)
+    if upload is not None and showing is None:
+        st.button(escaped(f"Remove {upload.name}"), on_click=hold, icon=":material/close:")
+    described = "Simulated predictions of two models for 300 donors from 4 hospitals."
+    if st.toggle("Use the example table", key=switch, help=described, persist_state="session"):
+        name, key = EXAMPLE, "example"
+        content = drawing.remembered("example", None, lambda: ts.example().to_csv(index=False).encode()) or b""
+    elif upload is not None:
+        name, key, content = upload.name, upload.file_id, upload.getvalue()
+    else:
+        return None
+
+    form, notice = Form(f"{page}.{key}.reading"), st.container()
+    if key != "example":
+        with st.expander("How to read the file"):
+            _reading_inputs(form)
+    with notice, drawing.messages(form):
+        outline = drawing.remembered(
+            f"{page}.{key}.outline", form.given, lambda: _outline(_named(name, content), form.given)
+        )
+        assert outline is not None
+        return Source(name, content, key, form, outline)
+    return None
+
+
+def show_preview(source: Source) -> None:
+    drawing.show([source.outline.preview])
+
+
+def ask_for_positive(form: Form, source: Source, outcome: str | None) -> None:
+    """Asks which label is the event, unless the coding says so."""
+    labels = source.labels(outcome)
+    if len(labels) == 2 and set(labels) not in ({0, 1}, {-1, 1}):
+        help = "The outcome that counts as an event."
+        form.within(str(outcome)).one_of("pos_label", "Positive class", help, labels, blank="Choose")
+
+
+def _named(name: str, content: bytes) -> io.BytesIO:
+    file = io.BytesIO(content)
+    file.name = name
+    return file
+
+
+def _reading_inputs(form: Form) -> None:
+    ask = {None: "Ask if unclear"}
+    form.text("sheet", "Excel sheet", "The sheet's name, if the workbook has several.")
+    form.text("columns", "Name of any column", "Shows where the header is, when titles stand above it.")
+    form.choice("decimal", "Decimal mark", "Settles how 1,234 is read.", ask | {".": "Point: 0.5", ",": "Comma: 0,5"})
+    form.text("date_format", "How dates are written", "Such as %d/%m/%Y, or excel for day numbers.", "%d/%m/%Y")
+    meanings = {"missing": "A missing value", "text": "A label, such as North America"}
+    form.choice("na", "What NA means", "Applies to ids and labels.", ask | meanings)
+    meanings = {"same": "The same id", "distinct": "Different ids"}
+    form.choice("lookalikes", "What a1 and A1 are", "For ids that differ only in case or spaces.", ask | meanings)
+    form.text("encoding", "Text encoding", "Only for text that is not UTF-8, UTF-16 or Windows-1252.", "shift_jis")
+
+
+def _outline(file: io.BytesIO, options: Mapping[str, Any]) -> Outline:
+    table = ts.read_table(file, **options)
+    head = table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].astype(str).fillna("")
+    caption = f"The first rows of {file.name}: {counted(len(table), 'row')}, {counted(table.shape[1], 'column')}."
+    return Outline(
+        rows=len(table),
+        columns=list(table.columns),
+        numeric=list(table.select_dtypes("number").columns),
+        dates=[
+            name for name in table.columns if table[name].dtype.kind == "M" or re.search("date|time|year", name.lower())
+        ],
+        unique=[name for name in table.select_dtypes(["str", "integer"]).columns[:3] if table[name].is_unique],
+        likely=ts.suggest_columns(table),
+        preview=Table(list(head.columns), head.to_numpy().tolist(), caption, text_columns=0),
+    )

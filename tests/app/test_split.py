@@ -1,0 +1,100 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import testsize as ts
+
+EXAMPLE = ts.example()
+CLAIM = "The model is meant for"
+
+
+@pytest.fixture
+def example(visit):
+    return visit("split").set("Use the example table", True)
+
+
+def reproduced(visitor, output="testsize_example_split.csv"):
+    """The table for download, once the offered Python and commands are known to write the same files."""
+    assert visitor.answer, visitor.errors
+    state = visitor.app.session_state
+    (outcome,) = [held[1] for key, held in state.items() if key.endswith(".split.result")]
+    visitor.open("split.tab", "Methods and code")
+    for by_python in (True, False):
+        if by_python:
+            names = visitor.run_python()
+            assert visitor.answer in " ".join(str(names["parts"]).split())
+            assert names["audit"].to_dict() == outcome.audit.to_dict()
+        else:
+            assert json.loads(visitor.run_commands("--json")[-1])["parts"] == outcome.audit.to_dict()["parts"]
+        assert Path(output).read_bytes() == outcome.table
+        if outcome.split.manifest:
+            locked = json.loads(Path("manifest.json").read_text())
+            assert locked["fingerprint"] == outcome.split.manifest.fingerprint
+            Path("manifest.json").unlink()
+        table = pd.read_csv(output, dtype=str)
+        Path(output).unlink()
+    return table
+
+
+def test_donors_stay_whole(example):
+    example.press("Split")
+    assert "No leak" in example.app.success[0].value
+    assert [each.label for each in example.app.get("download_button")] == ["Table with partitions", "Manifest"]
+    assert "Test set against development" in example.open("split.tab", "Audit").text
+    table = reproduced(example)
+    assert table.groupby("donor")["partition"].nunique().max() == 1
+    assert (table["partition"] == "test").mean() == pytest.approx(0.2, abs=0.005)
+
+
+def test_new_sites(example):
+    example.set(CLAIM, "new_sites").set("Size of the test set", "test_sites").press("Split")
+    held = reproduced(example).groupby("hospital")["partition"].unique().map("".join)
+    assert sorted(held) == ["test", "train", "train", "train"]
+    assert "'hospital' in two partitions" in example.app.code[0].value
+
+
+def test_a_future_period(example):
+    example.set(CLAIM, "future").set("Size of the test set", "cutoff").set("First date of the test set", "2024-06-01")
+    dates = reproduced(example.set("Gap before the test set", "30").press("Split")).groupby("partition")["date"]
+    assert dates.min()["test"] >= "2024-06-01"
+    assert dates.max()["train"] <= "2024-05-02"
+
+
+def test_a_new_region(visit):
+    places = pd.DataFrame(np.random.default_rng(0).uniform(0, 100, (400, 2)).round(2), columns=["east", "north"])
+    places.to_csv("plots.csv", index=False)
+    visitor = visit("split").upload("plots.csv", Path("plots.csv").read_bytes()).set(CLAIM, "new_region")
+    visitor.set("Coordinates", ["east", "north"]).set("Side of a block", 25).set("Buffer", 5).press("Split")
+    partition = reproduced(visitor, "plots_split.csv")["partition"]
+    apart = places[partition == "test"].to_numpy()[:, None] - places[partition == "train"].to_numpy()
+    assert np.linalg.norm(apart, axis=2).min() >= 5
+
+
+def test_validation_folds_and_the_users_own_cells(visit):
+    lines = ["id,weight,sex", *(f"{row:04},{row}.50,{'fm'[row % 2]}" for row in range(100))]
+    Path("people.csv").write_text("\n".join(lines))
+    visitor = visit("split").upload("people.csv", "\n".join(lines)).set(CLAIM, "new_individuals").set("Outcome", None)
+    visitor.set("Validation share", 0.1).set("Folds", 3).set("Also balance", ["sex"]).press("Split")
+    table = reproduced(visitor, "people_split.csv")
+    assert [",".join(row) for row in table.iloc[:, :3].to_numpy()] == lines[1:]
+    assert table["partition"].value_counts().to_dict() == {"train": 70, "test": 20, "validation": 10}
+    assert {"1", "2", "3"} <= set(table["fold"])
+
+
+def test_an_existing_split_is_audited(visit):
+    EXAMPLE.assign(partition=np.where(EXAMPLE.index % 5, "train", "test")).to_csv("parts.csv", index=False)
+    visitor = visit("split").upload("parts.csv", Path("parts.csv").read_bytes()).press("Audit")
+    assert "leaks" in visitor.errors[0]
+    leak = visitor.open("audit.tab", "Methods and code").run_python()["audit"].leaks[0]
+    assert "'donor'" in leak.message
+    assert leak.message in visitor.app.code[0].value
+    assert not json.loads(visitor.run_commands("--json")[0])["ok"]
+
+
+def test_an_impossible_size_gets_the_librarys_message(example):
+    with pytest.raises(ts.InputError) as refusal:
+        ts.split(EXAMPLE, cluster="donor", site="hospital", y="y", test=1.5)
+    assert str(refusal.value) in example.set("Test share", 1.5).press("Split").errors[0]
