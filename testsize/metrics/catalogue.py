@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from testsize.inputs.options import choice
-from testsize.metrics import classification, losses
+from testsize.metrics import classification, losses, variances
 from testsize.metrics.classification import Builder, macro
 from testsize.metrics.losses import POSITIVE
 from testsize.metrics.sample import Sample, Units
@@ -29,6 +29,7 @@ class Metric:
     ideal: float | None = None
     proportion: bool = False
     reported: tuple[str, ...] | None = None  # the kinds of outcome whose default report holds it; None for all
+    planning: variances.Planner | None = None  # its variance from assumptions; without one, a plan needs a pilot
 
     @property
     def declared(self) -> bool:
@@ -56,10 +57,23 @@ def _logistic(sample: Sample, units: Units, *, free: bool, slope: bool) -> Stati
 
 
 _DECLARED = [
-    Metric("auc", "AUC", {"binary": _auc}, needs="scores"),
+    Metric("auc", "AUC", {"binary": _auc}, needs="scores", planning=variances.auc),
     Metric("macro_auc", "macro AUC", {"multiclass": macro(_auc)}, needs="scores"),
-    Metric("average_precision", "average precision", {"binary": _average_precision}, needs="scores"),
-    Metric("brier", "Brier score", {"binary": losses.brier}, needs="probabilities", better="lower"),
+    Metric(
+        "average_precision",
+        "average precision",
+        {"binary": _average_precision},
+        needs="scores",
+        planning=variances.average_precision,
+    ),
+    Metric(
+        "brier",
+        "Brier score",
+        {"binary": losses.brier},
+        needs="probabilities",
+        better="lower",
+        planning=partial(variances.risk_loss, squared=True),
+    ),
     Metric(
         "log_loss",
         "log loss",
@@ -67,11 +81,33 @@ _DECLARED = [
         needs="probabilities",
         range=POSITIVE,
         better="lower",
+        planning=partial(variances.risk_loss, squared=False),
     ),
-    Metric("r2", "R²", {"continuous": losses.r2}, range=(UNBOUNDED[0], 1.0)),
-    Metric("mse", "MSE", {"continuous": losses.mse}, range=POSITIVE, better="lower"),
-    Metric("rmse", "RMSE", {"continuous": losses.rmse}, range=POSITIVE, better="lower"),
-    Metric("mae", "MAE", {"continuous": losses.mae}, range=POSITIVE, better="lower"),
+    Metric("r2", "R²", {"continuous": losses.r2}, range=(UNBOUNDED[0], 1.0), planning=variances.r2),
+    Metric(
+        "mse",
+        "MSE",
+        {"continuous": losses.mse},
+        range=POSITIVE,
+        better="lower",
+        planning=partial(variances.error, squared=True),
+    ),
+    Metric(
+        "rmse",
+        "RMSE",
+        {"continuous": losses.rmse},
+        range=POSITIVE,
+        better="lower",
+        planning=partial(variances.error, squared=True, root=True),
+    ),
+    Metric(
+        "mae",
+        "MAE",
+        {"continuous": losses.mae},
+        range=POSITIVE,
+        better="lower",
+        planning=partial(variances.error, squared=False),
+    ),
     Metric(
         "calibration_slope",
         "calibration slope",
@@ -80,6 +116,7 @@ _DECLARED = [
         range=UNBOUNDED,
         better=None,
         ideal=1.0,
+        planning=partial(variances.calibration, free=True, slope=True),
     ),
     Metric(
         "calibration_intercept",
@@ -89,6 +126,7 @@ _DECLARED = [
         range=UNBOUNDED,
         better=None,
         ideal=0.0,
+        planning=partial(variances.calibration, free=False, slope=False),
     ),
     Metric(
         "calibration_intercept_joint",
@@ -99,6 +137,7 @@ _DECLARED = [
         better=None,
         ideal=0.0,
         reported=(),
+        planning=partial(variances.calibration, free=True, slope=False),
     ),
     Metric(
         "oe_ratio",
@@ -109,29 +148,62 @@ _DECLARED = [
         better=None,
         ideal=1.0,
         reported=("binary",),
+        planning=variances.oe_ratio,
     ),
     Metric(
         "accuracy",
         "accuracy",
         {"binary": classification.accuracy, "multiclass": classification.accuracy},
         proportion=True,
+        planning=variances.accuracy,
     ),
-    Metric("sensitivity", "sensitivity", {"binary": classification.sensitivity}, proportion=True),
-    Metric("specificity", "specificity", {"binary": classification.specificity}, proportion=True),
-    Metric("ppv", "PPV", {"binary": classification.ppv}, proportion=True),
-    Metric("npv", "NPV", {"binary": classification.npv}, proportion=True),
-    Metric("f1", "F1", {"binary": classification.f1}),
+    Metric(
+        "sensitivity",
+        "sensitivity",
+        {"binary": classification.sensitivity},
+        proportion=True,
+        planning=partial(variances.class_rate, positive=True),
+    ),
+    Metric(
+        "specificity",
+        "specificity",
+        {"binary": classification.specificity},
+        proportion=True,
+        planning=partial(variances.class_rate, positive=False),
+    ),
+    Metric(
+        "ppv",
+        "PPV",
+        {"binary": classification.ppv},
+        proportion=True,
+        planning=partial(variances.predictive_value, positive=True),
+    ),
+    Metric(
+        "npv",
+        "NPV",
+        {"binary": classification.npv},
+        proportion=True,
+        planning=partial(variances.predictive_value, positive=False),
+    ),
+    Metric("f1", "F1", {"binary": classification.f1}, planning=variances.f1),
     Metric(
         "balanced_accuracy",
         "balanced accuracy",
         {"binary": classification.balanced_accuracy, "multiclass": macro(classification.sensitivity)},
+        planning=variances.balanced_accuracy,
     ),
-    Metric("mcc", "MCC", {"binary": classification.mcc}, range=(-1.0, 1.0)),
-    Metric("net_benefit", "net benefit", {"binary": classification.net_benefit}, range=(UNBOUNDED[0], 1.0)),
+    Metric("mcc", "MCC", {"binary": classification.mcc}, range=(-1.0, 1.0), planning=variances.mcc),
+    Metric(
+        "net_benefit",
+        "net benefit",
+        {"binary": classification.net_benefit},
+        range=(UNBOUNDED[0], 1.0),
+        planning=variances.net_benefit,
+    ),
     Metric("macro_precision", "macro precision", {"multiclass": macro(classification.ppv)}),
     Metric("macro_recall", "macro recall", {"multiclass": macro(classification.sensitivity)}),
     Metric("macro_f1", "macro F1", {"multiclass": macro(classification.f1)}),
-    Metric("mean", "mean", {"losses": losses.mean}, range=UNBOUNDED, better=None),
+    Metric("mean", "mean", {"losses": losses.mean}, range=UNBOUNDED, better=None, planning=variances.mean),
 ]
 METRICS = {metric.name: metric for metric in _DECLARED}
 ALIASES = {"recall": "sensitivity", "precision": "ppv"}

@@ -1,0 +1,133 @@
+"""Figures of a plan: what size buys, which level to spend it on, and how much studies vary."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from testsize.display import theme
+from testsize.errors import InputError
+from testsize.planning import Assurance, Plan
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+MOST_POINTS = 300
+
+
+def _title(plan: Plan, level: str) -> str:
+    per_site = f"{'Clusters' if plan.clusters else 'Rows'} per site"
+    return {"cluster_size": "Rows per cluster", "clusters_per_site": per_site}.get(level, level.capitalize())
+
+
+def _log_axis(title: str, values: Any) -> dict[str, Any]:
+    """With round numbers written out, since plotly's own minor labels on a log axis are single digits."""
+    low, high = min(values), max(values)
+    steps = (1, 2, 5) if high > 12 * low else (1, 1.5, 2, 3, 5, 7)
+    ticks = [step * 10**power for power in range(11) for step in steps]
+    return {
+        "title": title,
+        "type": "log",
+        "tickvals": [tick for tick in ticks if tick == int(tick)],
+        "tickformat": ",d",
+    }
+
+
+def _mark(figure: Figure, x: float, y: float, text: str, position: str) -> None:
+    figure.add_scatter(
+        x=[x],
+        y=[y],
+        mode="markers+text",
+        text=[text],
+        textposition=position,
+        textfont={"color": theme.colour(1)},
+        marker={"size": 12, "color": theme.colour(1), "line": {"color": "white", "width": 1.5}},
+        name="Plan",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+
+
+def plot_plan(plan: Plan, vary: str | None = None) -> Figure:
+    """Margin, or power for a test, against one size, with the plan marked. `vary` is as in `Plan.curve`.
+
+    Against the size of the clusters or of the sites, the curve flattens at the floor that their number imposes.
+    """
+    from testsize.planning.exploring import default_level, levels
+
+    table, level = plan.curve(vary), vary or default_level(plan)
+    quantity, form = ("margin", ".3g") if plan.power is None else ("power", ".0%")
+    table = table[np.isfinite(table[quantity])]
+    inner, title = level != levels(plan)[0], _title(plan, level)
+    figure = theme.figure(
+        xaxis=_log_axis(title, table[level]) if inner else {"title": title, "tickformat": ",d"},
+        yaxis={"title": quantity.capitalize(), "rangemode": "tozero", "tickformat": "" if plan.power is None else form},
+        showlegend=False,
+    )
+    hover = f"{title}: %{{x:,}}<br>{quantity.capitalize()}: %{{y:{form}}}<extra></extra>"
+    figure.add_scatter(x=table[level], y=table[quantity], mode="lines", line={"width": 2.5}, hovertemplate=hover)
+    if inner:
+        best = float(plan.curve(level, [1e7])[quantity].iloc[0])
+        units = f"{plan.sites:,} sites" if plan.sites else f"{plan.clusters:,} clusters"
+        figure.add_hline(
+            best,
+            line={"color": theme.NEUTRAL, "dash": "dot", "width": 1},
+            annotation={"text": f"best with {units}: {best:{form}}"},
+            annotation_position="bottom left",
+        )
+    size, value = getattr(plan, level), getattr(plan, quantity)
+    _mark(figure, size, value, f" {size:,.6g}: {value:{form}}", "top right" if plan.power is None else "bottom right")
+    return figure
+
+
+def plot_tradeoff(plan: Plan) -> Figure:
+    """Contours of margin or power over more units and larger units, with the plan and its cost marked."""
+    from testsize.planning.exploring import levels
+
+    table, (outer, inner) = plan.grid(), levels(plan)[:2]
+    quantity, form = ("margin", ".3g") if plan.power is None else ("power", ".0%")
+    figure = theme.figure(
+        xaxis=_log_axis(_title(plan, outer), table[outer]), yaxis=_log_axis(_title(plan, inner), table[inner])
+    )
+
+    def contour(column: str, value: float, name: str, line: dict[str, Any], **more: Any) -> None:
+        cells = table.pivot_table(column, inner, outer)
+        levels = {"coloring": "none", "start": value, "end": value, "size": 1}
+        more = {"contours": levels, "hoverinfo": "skip", **more}
+        figure.add_contour(x=cells.columns, y=cells.index, z=cells, name=name, line=line, showscale=False, **more)
+
+    value = getattr(plan, quantity)
+    contour(
+        quantity,
+        value,
+        quantity.capitalize(),
+        {"color": theme.colour(0, 0.55), "width": 1},
+        contours={"coloring": "none", "showlabels": True, "labelformat": form, "labelfont": {"color": theme.NEUTRAL}},
+        ncontours=12,
+        hoverinfo="all",
+        hovertemplate=f"%{{x:,}} x %{{y:,}}: {quantity} %{{z:{form}}}<extra></extra>",
+    )
+    contour(quantity, value, f"Same {quantity} as the plan", {"color": theme.colour(0), "width": 3})
+    if plan.cost:
+        contour("cost", plan.cost, "Same cost", {"color": theme.colour(2), "width": 2, "dash": "dash"})
+    _mark(figure, getattr(plan, outer), getattr(plan, inner), "", "top right")
+    return figure
+
+
+def plot_assurance(assurance: Assurance) -> Figure:
+    """The share of simulated studies that reach each margin."""
+    if assurance.margins is None:
+        raise InputError("A saved plan does not hold its simulated margins. Call assure() on it.")
+    shares = np.linspace(0, 0.995, MOST_POINTS)
+    figure = theme.figure(
+        xaxis_title="Margin", yaxis={"title": "Studies that reach it", "tickformat": ".0%", "range": [0, 1.02]}
+    )
+    figure.add_scatter(
+        x=np.quantile(assurance.margins, shares),
+        y=shares * (1 - assurance.undefined_share),
+        mode="lines",
+        line={"width": 2.5},
+        hovertemplate="%{y:.0%} reach %{x:.3g}<extra></extra>",
+    )
+    return figure

@@ -1,0 +1,22 @@
+"""Sizing a test set. Plans from assumptions load neither numba, pandas nor scipy.stats."""
+
+from testsize.planning.api import plan
+from testsize.planning.calculators import chance_of_dividing, chance_of_few_events, one_case_shift, selection_optimism
+from testsize.planning.result import Assurance, Budget, PilotSummary, Plan, Scenario, Target, load_plan
+from testsize.planning.sizing import UnreachableError
+
+__all__ = [
+    "Assurance",
+    "Budget",
+    "PilotSummary",
+    "Plan",
+    "Scenario",
+    "Target",
+    "UnreachableError",
+    "chance_of_dividing",
+    "chance_of_few_events",
+    "load_plan",
+    "one_case_shift",
+    "plan",
+    "selection_optimism",
+]

@@ -1,0 +1,305 @@
+"""From arguments to a Plan: pose the questions, solve for what is open, and report."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from testsize.errors import InputError
+from testsize.inputs.options import whole_number
+from testsize.metrics import canonical_name
+from testsize.metrics.assumed import Assumed
+from testsize.planning import detectable, prose
+from testsize.planning.arguments import plain_arguments, stated_costs, stated_sizes
+from testsize.planning.budget import budget_of
+from testsize.planning.layout import Layout
+from testsize.planning.problem import Problem, Question, question_of
+from testsize.planning.result import Assurance, Plan, Scenario, Target
+from testsize.planning.sizing import Costs, Sizes, least, solve
+from testsize.wording import counted, listed, percent
+
+SCENARIOS = 4
+
+
+def answer(call: Mapping[str, Any]) -> Plan:
+    pilot = call["pilot"]
+    arguments = plain_arguments({name: call[name] for name in call if name not in ("pilot", "rng", "n_jobs")})
+    if arguments.get("cluster_label") is False:
+        del arguments["cluster_label"]
+    given, each = _targets(arguments, pilot)
+    sizes = _sizes(given, each, pilot)
+    costs = stated_costs(given, sizes)
+    questions = _named([question_of(assumed, sizes, pilot) for assumed in each])
+    runs = None
+    if "assurance" in given or "n_simulations" in given:
+        from testsize.planning.assurance import checked_runs
+
+        runs = checked_runs(given.raw("n_simulations", 1000), call["rng"], call["n_jobs"], given.get("assurance", 0, 1))
+        arguments["rng"] = runs.seed
+    elif call["rng"] is not None or call["n_jobs"] is not None:
+        raise InputError("rng and n_jobs are for simulation. Give assurance or n_simulations, or leave them out.")
+    given.used |= {"available_rows", "available_clusters", "available_sites", "candidates", "targets"}
+    _refuse_unused(arguments, given, each)
+
+    found: Assurance | None = None
+    if sizes.free():
+        _check_targets(questions, sizes)
+        if runs and runs.assurance:
+            from testsize.planning.assurance import solve_assured
+
+            layout, solved_for, goals = solve_assured(questions, sizes, costs, runs)
+        else:
+            goals = [question.goal for question in questions]
+            layout, solved_for = solve(goals, sizes, costs)
+    else:
+        if runs and runs.assurance:
+            raise InputError("assurance solves for a size, but every size was given. To check it, give n_simulations.")
+        layout = sizes.layout()
+        questions, solved_for = _at_fixed_size(questions, sizes, layout)
+        goals = [question.goal for question in questions]
+    place = 0
+    if len(questions) > 1:
+        place = max(range(len(goals)), key=lambda at: goals[at].gap(layout) if questions[at].has_target else -math.inf)
+    problem = Problem(questions, questions[place], sizes, layout, costs, pilot)
+    if runs:
+        from testsize.planning.assurance import assure
+
+        found = assure(problem.binding, layout, runs)
+    targets = _each_target(problem, goals, solved_for) if "targets" in arguments else ()
+    return _report(problem, given, arguments, solved_for, targets, found)
+
+
+def _targets(arguments: dict[str, Any], pilot: Any) -> tuple[Assumed, list[Assumed]]:
+    """The call's arguments, and each target's."""
+    if pilot is not None:
+        from testsize.planning.pilots import pilot_metric
+
+        own = pilot_metric(pilot)
+        if "targets" not in arguments and canonical_name(arguments.setdefault("metric", own)) != own:
+            raise InputError(
+                f"The pilot is for {own}, not {arguments['metric']}. Give a pilot of the same metric, "
+                "or list the metrics in targets."
+            )
+    given, each = Assumed("", arguments), []
+    for target in arguments.get("targets", [{}]):
+        merged = {**arguments, **target}
+        if "metric" not in merged:
+            raise InputError('Name the metric to plan for, such as "accuracy" or "auc".')
+        each.append(Assumed(canonical_name(merged["metric"]), merged))
+        if len(each) > 1:
+            each[-1].borrow_risks(each[0])
+    return given, each
+
+
+def _sizes(given: Assumed, each: list[Assumed], pilot: Any) -> Sizes:
+    linked = [any(name in assumed for assumed in each) for name in ("icc", "site_icc")]
+    sizes = stated_sizes(given, pilot is not None and pilot.study.clustered, *linked)
+    if pilot is None:
+        return sizes
+    # The pilot's own sizes fill what is open, from the bottom, unless they are being solved for.
+    solving = any("margin" in assumed or "power" in assumed for assumed in each) and not _measures(each, sizes)
+    if solving and any(name in given for name in ("cluster_cost", "site_cost")):
+        return sizes
+    if "cluster_size" in sizes.free() and (len(sizes.free()) > solving or sizes.rows):
+        sizes = sizes._replace(cluster_size=pilot.rows / pilot.clusters)
+    if "clusters_per_site" in sizes.free() and len(sizes.free()) > solving and pilot.study.site is not None:
+        sizes = sizes._replace(clusters_per_site=pilot.clusters / len(pilot.study.site))
+    return sizes
+
+
+def _measures(each: list[Assumed], sizes: Sizes) -> bool:
+    """Whether power comes with a number of units but nothing to beat, and so asks what could be shown."""
+    first = each[0]
+    aimless = not any(name in first for name in ("margin", "bound", "noninferiority", "expected"))
+    return aimless and bool(sizes.rows or sizes.clusters or sizes.sites)
+
+
+def _named(questions: list[Question]) -> list[Question]:
+    if len(questions) == 1:
+        return questions
+    names = [
+        question.name if "name" in question.assumed else prose.subject(question).removeprefix("the ")
+        for question in questions
+    ]
+    return [
+        replace(question, name=name if names.count(name) == 1 else f"{name} ({place + 1})")
+        for place, (question, name) in enumerate(zip(questions, names, strict=True))
+    ]
+
+
+def _refuse_unused(arguments: Mapping[str, Any], given: Assumed, each: list[Assumed]) -> None:
+    targets = arguments.get("targets", [{}])
+    used = given.used.union(*(assumed.used - target.keys() for assumed, target in zip(each, targets, strict=True)))
+    unused = [name for name in arguments if name not in used and name != "rng"]
+    unused += [
+        name for assumed, target in zip(each, targets, strict=True) for name in target if name not in assumed.used
+    ]
+    if unused:
+        metrics = listed(dict.fromkeys(assumed.metric for assumed in each))
+        raise InputError(
+            f"{listed(dict.fromkeys(unused))} would change nothing in this plan for {metrics}. "
+            f"Leave {'it' if len(unused) == 1 else 'them'} out."
+        )
+
+
+def _check_targets(questions: list[Question], sizes: Sizes) -> None:
+    for question in questions:
+        goal, size = question.goal, listed(sizes.free())
+        if question.kind == "superiority" and question.forecast.row.value == 0:
+            raise InputError(
+                f"The two models' {question.name} is expected to be equal. Give two different values in expected, "
+                f"or noninferiority; or give {size}, for the smallest difference that can be detected."
+            )
+        if not question.has_target:
+            wanted = "margin" if question.kind == "estimate" else "bound" if goal.power else "power"
+            raise InputError(f"Too much is left open for {question.name}. Give {wanted}, or {size}.")
+
+
+def _at_fixed_size(questions: list[Question], sizes: Sizes, layout: Layout) -> tuple[list[Question], str]:
+    for question in questions:
+        if layout.part(question.forecast.share).units < 2:
+            raise InputError(f"share leaves {question.name} with fewer than two independent units. Give a larger size.")
+    first, goal = questions[0], questions[0].goal
+    if len(questions) > 1 or "targets" in first.assumed or (goal.margin is None and goal.power is None):
+        return questions, "margin" if goal.null is None else "power"
+    if first.kind == "superiority":
+        return [detectable.smallest_difference(first, sizes, layout)], "difference"
+    if first.kind == "bound" and goal.null is None:
+        return [detectable.best_bound(first, layout)], "bound"
+    target = "margin" if goal.margin else "power"
+    raise InputError(f"The size and {target} were both given, so nothing is left to solve for. Leave one out.")
+
+
+def _each_target(problem: Problem, goals: list[Any], solved_for: str) -> tuple[Target, ...]:
+    layout, sizes, found = problem.layout, problem.sizes, []
+    if len(sizes.free()) > 1:  # the cheapest design's inner sizes stand
+        inner = {"cluster_size": layout.cluster_size, "clusters_per_site": layout.clusters / layout.units}
+        sizes = sizes._replace(**{level: inner[level] for level in sizes.free()[1:]})  # type: ignore[arg-type]
+    for question, goal in zip(problem.questions, goals, strict=True):
+        own = None
+        if sizes.free():
+            own = sizes.whole(sizes.layout(**{solved_for: least([goal], sizes, solved_for) or 0}))
+        found.append(
+            Target(
+                name=question.name,
+                metric=question.forecast.metric.name,
+                share=question.forecast.share,
+                goal=prose.aim(question, question.goal.margin, question.goal.power),
+                rows=own and own.rows,
+                clusters=own and own.clusters,
+                sites=own and own.sites,
+                margin=goal.margin_at(layout),
+                power=goal.power_at(layout),
+                met=bool(own) or not question.has_target or goal.gap(layout) <= 0,
+                binds=question is problem.binding,
+            )
+        )
+    return tuple(found)
+
+
+def _scenarios(problem: Problem, solved_for: str, costs: Costs | None) -> tuple[Scenario, ...]:
+    """The answer across the range of a link between two models that was not given."""
+    question, sizes, found = problem.binding, problem.sizes, []
+    if question.guessed is None:
+        return ()
+    name, (kindest, harshest) = question.guessed
+    for step in range(SCENARIOS):
+        value = round(kindest + (harshest - kindest) * step / (SCENARIOS - 1), 12)
+        other, layout = question_of(question.assumed.changed(**{name: value}), sizes, None), problem.layout
+        if sizes.free():
+            layout = solve([other.goal], sizes, costs)[0]
+        elif solved_for == "difference" and step < SCENARIOS - 1:
+            other = detectable.smallest_difference(other, sizes, layout)
+        whole, goal = sizes.whole(layout), other.goal
+        found.append(
+            Scenario(
+                assumption=name,
+                value=value,
+                rows=whole.rows,
+                clusters=whole.clusters,
+                margin=goal.margin_at(layout),
+                power=goal.power_at(layout),
+                difference=other.forecast.row.value,
+            )
+        )
+    return tuple(found)
+
+
+def _report(
+    problem: Problem,
+    given: Assumed,
+    arguments: dict[str, Any],
+    solved_for: str,
+    targets: tuple[Target, ...],
+    assurance: Assurance | None,
+) -> Plan:
+    question, layout, sizes = problem.binding, problem.layout, problem.sizes
+    goal, forecast, whole = question.goal, question.forecast, sizes.whole(layout)
+    margin, power, spread = goal.margin_at(layout), goal.power_at(layout), forecast.scatter(layout)
+    prevalence = next((each.prevalence for each in problem.questions if each.forecast.share == 1), question.prevalence)
+    events = None if prevalence is None else round(whole.rows * prevalence)
+    size, stated = prose.size_text(whole, events), prose.assumptions(question, layout, whole)
+    for other in problem.questions:
+        if other is not question:
+            for name, value in prose.assumptions(other, layout, whole).items():
+                if stated.get(name, value) != value:
+                    name = f"{name} ({other.name})"
+                stated[name] = value
+    budget = budget_of(given, goal, layout, whole)
+    candidates = whole_number("candidates", given.raw("candidates"), 2, 10**9) if "candidates" in given else None
+
+    extra = [f"The design effect was {spread.design_effect:.2f}."] if layout.rows > layout.units else []
+    if not sizes.free():
+        extra.append(f"This size is expected to {prose.aim(question, margin, power)}.")
+    if assurance:
+        extra.append(
+            f"Of {counted(assurance.n_simulations, 'simulated study', 'simulated studies')} (seed {assurance.seed}), "
+            f"{assurance.chance:.0%} met the target."
+        )
+    summary = prose.summary(question, size, margin, power, len(problem.questions) - 1, bool(sizes.free()))
+    if "assurance" in arguments:
+        summary = f"{summary} The margin is reached with {percent(arguments['assurance'])} assurance."
+    return Plan(
+        summary=summary,
+        solved_for=solved_for,
+        rows=whole.rows,
+        events=events,
+        clusters=whole.clusters,
+        cluster_size=layout.cluster_size if whole.clusters else None,
+        sites=whole.sites,
+        clusters_per_site=layout.sites and layout.clusters / layout.sites,
+        metric=forecast.metric.name,
+        question=question.kind,
+        expected=forecast.row.value,
+        margin=margin,
+        width=2 * margin if goal.two_sided else None,
+        power=power,
+        bound=goal.null,
+        difference=forecast.row.value if forecast.models else None,
+        confidence_level=question.confidence_level,
+        alternative=question.alternative,
+        method=forecast.method,
+        se=spread.se,
+        df=spread.df
+        if forecast.method == "auto" and not (forecast.row.parts and layout.rows == layout.units)
+        else None,
+        design_effect=spread.design_effect,
+        effective_size=layout.rows * forecast.share / spread.design_effect,
+        icc=forecast.clustering.icc if whole.clusters else None,
+        site_icc=forecast.clustering.site_icc if whole.sites else None,
+        cost=problem.costs and problem.costs.of(layout) * (1 if forecast.paired else 2),
+        binding=question.name if targets else None,
+        targets=targets,
+        scenarios=_scenarios(problem, solved_for, problem.costs),
+        pilot=question.pilot and question.pilot.summary(goal, layout, whole, solved_for),
+        budget=budget,
+        assurance=assurance,
+        assumptions=stated,
+        notes=tuple(prose.notes(question, layout, whole, budget, candidates)),
+        methods=prose.methods(list(problem.questions), question, size, stated, extra),
+        call="\n".join(dict.fromkeys(prose.call(each, whole) for each in problem.questions)),
+        arguments=arguments,
+        problem=problem,
+    )

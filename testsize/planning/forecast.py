@@ -1,0 +1,218 @@
+"""The interval that a planned study will get, from the same limits that `interval` and `compare` use."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+from scipy.special import betaincinv, ndtr
+
+from testsize.intervals.limits import Difference, Limits, clustered_step, critical, smooth, wilson
+from testsize.metrics import Metric
+from testsize.metrics.totals import unseen_share
+from testsize.metrics.variances import Contribution, slopes
+from testsize.planning import proportions
+from testsize.planning.layout import Clustering, Layout, Scatter, scatter
+from testsize.planning.search import crossing
+
+MOST_Z = 5.0
+
+
+class Correction(Protocol):
+    """What resampling a pilot shows that the formulas miss."""
+
+    def margin(self, units: float, tail: float, side: int) -> float:
+        """A factor on the margin."""
+
+    def reach(self, units: float, tail: float, side: int, z: float) -> float:
+        """An addition to `Forecast.reach`, in standard errors."""
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A metric or a difference under a plan's assumptions.
+
+    `side` is 1 where the lower limit matters, -1 for the upper, and 0 for both.
+    """
+
+    metric: Metric
+    row: Contribution
+    clustering: Clustering
+    method: str = "auto"
+    models: tuple[Contribution, ...] = ()  # the two that are compared, when `row` is their difference
+    paired: bool = True
+    step: float = 0.0  # how far one row moves a difference of counts, times the number of rows
+    null_variance: float | None = None  # for a textbook test that takes its variance under the null hypothesis
+    share: float = 1.0  # of a subgroup
+    correction: Correction | None = None
+    rough: bool = False  # leaves out the slow beta-binomial bound, for a search's first guess
+
+    @cached_property
+    def bounds(self) -> Limits:
+        low, high = self.row.range or self.metric.range
+        return (-math.inf, math.inf) if self.models else (low, high)
+
+    def scatter(self, layout: Layout) -> Scatter:
+        return scatter(self.row, self.clustering, layout.part(self.share))
+
+    def is_binomial(self, layout: Layout) -> bool:
+        """Whether the interval is that of one plain proportion, so that its power can be summed exactly."""
+        plain = layout.rows == layout.units and self.clustering.size_cv == 0
+        return plain and len(self.row.parts) == 1 and self.row.combine is float and self.method != "riley"
+
+    def margin(self, layout: Layout, tail: float, side: int = 0) -> float:
+        """The median margin."""
+        spread, value = self.scatter(layout), self.row.value
+        layout = layout.part(self.share)
+        if layout.units < 2:
+            return math.inf
+        low, high = self._limits(value, spread.se, spread, layout, tail, side)
+        margin = (high - low) / 2 if side == 0 else value - low if side > 0 else high - value
+        return margin * self.correction.margin(layout.units, tail, side) if self.correction else margin
+
+    def reach(self, layout: Layout, tail: float, side: int, z: float) -> float:
+        """How far from the true value the limit can be counted on to stay, with chance `ndtr(z)`."""
+        spread, value = self.scatter(layout), self.row.value
+        layout = layout.part(self.share)
+        if layout.units < 2:
+            return math.inf
+        if self.null_variance is not None:
+            return spread.se * (z + critical(tail) * math.sqrt(self.null_variance / self.row.variance))
+        estimate, se = self._unlucky(spread, layout, tail, -side * z)
+        limit = self._limits(estimate, se, spread, layout, tail, side)[side < 0]
+        extra = self.correction.reach(layout.units, tail, side, z) * spread.se if self.correction else 0.0
+        return side * (value - limit) + extra
+
+    def power(self, layout: Layout, tail: float, side: int, null: float) -> float:
+        """The chance that the limit on `side` leaves out `null`."""
+        if self.is_binomial(layout):
+            part = self.row.parts[0]
+            among = type(part)(part.rate, part.share * self.share)
+            return proportions.exact_power(among, round(layout.rows), null, side, tail, self.method)
+        if layout.part(self.share).units < 2:
+            return 0.0
+        distance, spread = side * (self.row.value - null), self.scatter(layout)
+        start = distance / spread.se - critical(tail, spread.df)
+
+        def beyond(z: float) -> float:
+            return (self.reach(layout, tail, side, z) - distance) / spread.se
+
+        return float(ndtr(crossing(beyond, start, -MOST_Z, MOST_Z)))
+
+    def _unlucky(self, spread: Scatter, layout: Layout, tail: float, z: float) -> tuple[float, float]:
+        """The estimate at this normal quantile, and the standard error that comes with it."""
+        value, (low, high) = self.row.value, self.bounds
+        if self.method != "auto":
+            return self._inside(value + z * spread.se), spread.se
+        # The part of the standard error's noise that does not follow the estimate widens the limit's spread.
+        noise = 0.0 if self.is_binomial(layout) else max(1 / (2 * spread.se_df) - spread.skew**2 / 4, 0.0)
+        z *= math.sqrt(1 + critical(tail, spread.df) ** 2 * min(noise, 1 / (2 * spread.df) if self.row.parts else 1))
+        if len(self.row.parts) == 1 and self.row.combine is float:
+            size = max(value * (1 - value) / spread.se**2 - 1, 1e-2)
+            estimate = self._inside(float(betaincinv(value * size, (1 - value) * size, ndtr(z))))
+            return estimate, spread.se * math.sqrt(estimate * (1 - estimate) / (value * (1 - value)))
+        skew = spread.skew
+        # Wilson and Hilferty's cube gives the quantile of a gamma distribution, whose variance follows its mean.
+        ratio = max(1 + skew * z / 6 - skew**2 / 36, 0.2) ** 3
+        estimate = self._inside(value + spread.se * (2 * (ratio - 1) / skew if abs(skew) > 1e-6 else z))
+        room = min((estimate - low) / (value - low) if low > -math.inf else 1, 1)
+        room = min((high - estimate) / (high - value) if high < math.inf else 1, room)
+        return estimate, spread.se * min(ratio, 5 * room)
+
+    def _inside(self, estimate: float) -> float:
+        value, (low, high) = self.row.value, self.bounds
+        return min(max(estimate, value - 0.999 * (value - low)), value + 0.999 * (high - value))
+
+    def _limits(self, estimate: float, se: float, spread: Scatter, layout: Layout, tail: float, side: int) -> Limits:
+        if self.method != "auto":
+            return self._textbook(estimate, se, spread, layout, tail)
+        if self.row.parts:
+            return self._from_parts(estimate, spread, layout, tail)
+        se, skew = se * spread.typical, _typical_skew(spread, side) if self.row.long_tailed else 0.0
+        if self.models and not self.paired:
+            return self._unpaired(estimate, layout, tail, side)
+        if self.models:
+            step = self.step / layout.rows
+            if step and layout.rows > layout.units:
+                seen = (se / step) ** 2 / spread.design_effect
+                step = clustered_step(step, spread.design_effect, self.clustering.unit_size(layout), seen)
+            return Difference(estimate, se, spread.df, step, skew).limits(tail)
+        if self.row.root:
+            low, high = smooth(estimate**2, 2 * estimate * se, spread.df, self.bounds, tail, skew)
+            return math.sqrt(low), math.sqrt(high)
+        low, high = smooth(estimate, se, spread.df, self.bounds, tail, skew)
+        if self.row.unseen:
+            share, fall = self.row.unseen
+            scarce = max(share * layout.rows / spread.design_effect, min(share * layout.units, spread.df + 1))
+            low = min(low, estimate - unseen_share(scarce, critical(tail)) * max(fall + estimate - self.row.value, 0))
+        return low, high
+
+    def _unpaired(self, estimate: float, layout: Layout, tail: float, side: int) -> Limits:
+        """Each model's own limits, added as independent errors."""
+        moves = []
+        for sign, model in zip((1, -1), self.models, strict=True):
+            own = Forecast(self.metric, model, self.clustering, rough=self.rough)
+            spread = own.scatter(layout)
+            value = own._inside(model.value + sign * (estimate - self.row.value) * model.variance / self.row.variance)
+            low, high = own._limits(value, spread.se, spread, layout, tail, sign * side)
+            moves.append((value - low, high - value)[::sign])
+        return estimate - math.hypot(moves[0][0], moves[1][0]), estimate + math.hypot(moves[0][1], moves[1][1])
+
+    def _from_parts(self, estimate: float, spread: Scatter, layout: Layout, tail: float) -> Limits:
+        row, rates = self.row, [part.rate for part in self.row.parts]
+        gradient = [1.0] if row.combine is float else slopes(row.combine, rates)
+        if estimate != row.value:  # each part takes its share of the estimate's error
+            pulls = [
+                slope * part.rate * (1 - part.rate) / part.share
+                for slope, part in zip(gradient, row.parts, strict=True)
+            ]
+            scale = (estimate - row.value) / sum(slope * pull for slope, pull in zip(gradient, pulls, strict=True))
+            rates = [min(max(rate + scale * pull, 1e-9), 1 - 1e-9) for rate, pull in zip(rates, pulls, strict=True)]
+        centre, below, above = float(row.combine(*rates)), [], []
+        for place, part in enumerate(row.parts):
+            limits = self._of_rate(rates[place], part.share, spread, layout, tail)
+            ends = [float(row.combine(*rates[:place], limit, *rates[place + 1 :])) - centre for limit in limits]
+            below.append(-min(0.0, *ends))
+            above.append(max(0.0, *ends))
+        linked = row.part_correlation and math.copysign(2, gradient[0] * gradient[1]) * row.part_correlation
+        low, high = (
+            math.sqrt(sum(move * move for move in moves) + (linked and linked * moves[0] * moves[1]))
+            for moves in (below, above)
+        )
+        return centre - low, centre + high
+
+    def _of_rate(self, rate: float, share: float, spread: Scatter, layout: Layout, tail: float) -> Limits:
+        trials = layout.rows * share
+        if layout.rows == layout.units:
+            return wilson(rate, trials, tail)
+        if len(self.row.parts) > 1:
+            own = Contribution(rate, 1.0, kurtosis=self.row.kurtosis, unevenness=1 / share - 1)
+            spread = scatter(own, self.clustering, layout)
+        se = math.sqrt(rate * (1 - rate) * spread.design_effect / trials) * spread.typical
+        # The clusters that hold any of the rows that count, taken as equal in size.
+        holding = layout.units * (1 + self.clustering.unit_cv2(layout)) ** 0.5
+        holding /= 1 + self.clustering.information_cv2(layout, 1 / share - 1)
+        units = None if self.rough else max(holding, 2.0)
+        return proportions.clustered_limits(rate, se, spread.df, trials, units, tail)
+
+    def _textbook(self, estimate: float, se: float, spread: Scatter, layout: Layout, tail: float) -> Limits:
+        if self.method in ("wilson", "exact"):
+            size = layout.rows * self.row.parts[0].share / spread.design_effect
+            if layout.rows > layout.units:  # Korn and Graubard's effective size
+                size *= (critical(tail) / critical(tail, layout.units - 1)) ** 2
+            return (wilson if self.method == "wilson" else proportions.clopper_pearson)(estimate, size, tail)
+        if self.method == "riley" and self.metric.name == "oe_ratio":
+            return smooth(estimate, se, math.inf, self.bounds, tail)
+        t_test = self.method == "wald" and self.row.long_tailed and layout.rows == layout.units
+        half = critical(tail, layout.rows - 1 if t_test else math.inf) * se
+        return estimate - half, estimate + half
+
+
+def _typical_skew(spread: Scatter, side: int) -> float:
+    """Chance alone makes a sample look skewed, and the limit on that side is then stretched."""
+    seen, noise = spread.seen_skew, spread.skew_noise
+    if side == 0:
+        return math.copysign(math.hypot(seen, 0.7 * noise), seen)
+    return (seen - side * math.hypot(seen, 0.6 * noise)) / 2
