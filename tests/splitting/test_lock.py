@@ -172,6 +172,23 @@ def test_the_margin_is_compared_with_the_plan(locked):
     assert "25% wider" in missed.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("kind", "margins", "reached", "sentence"),
+    [
+        ({}, {"auc": 0.104}, 0.104, "4% wider"),
+        ({"alternative": "greater"}, {"auc": 0.12}, 0.12, "only if this interval is one-sided"),
+        ({"difference": 0.05}, {"auc": 0.2}, None, "auc difference, which this look does not give"),
+        ({"difference": 0.05}, {"auc": 0.2, "auc difference": 0.08}, 0.08, "margin reached is 0.08"),
+    ],
+)
+def test_only_a_clear_miss_of_a_like_margin_is_a_warning(cohort, tmp_path, kind, margins, reached, sentence):
+    path = tmp_path / "split.json"
+    parts = split(cohort, cluster="donor", y="y", id="aliquot", test=PLAN | kind, threshold=0.3, manifest=path, rng=0)
+    found = look((path, cohort[parts.test]), margins=margins)
+    assert (found.reached_margin, found.warnings) == (reached, ())
+    assert sentence in found.notes[-1]
+
+
 def test_a_manifest_edited_after_a_look_is_noticed(locked):
     look(locked)
     locked[0].write_text(locked[0].read_text().replace('"metrics": [', '"metrics": ["brier", '))

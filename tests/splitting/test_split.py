@@ -188,6 +188,22 @@ def test_a_plan_for_independent_rows_is_flagged_on_clustered_ones(cohort):
     assert any("takes rows to be independent" in warning for warning in parts.warnings)
 
 
+def test_a_real_plan_and_its_saved_form_give_one_split(cohort):
+    from testsize.planning import plan
+
+    made = plan("auc", expected=0.8, prevalence=0.3, margin=0.09, cluster_size=4, icc=0.5)
+    options = {"cluster": "donor", "y": "y", "id": "aliquot", "rng": 0}
+    parts = split(cohort, test=made, **options)
+    test = parts.parts["test"]
+    assert test.rows >= made.rows and test.clusters >= made.clusters and test.events >= made.events
+    assert split(cohort, test=json.loads(made.to_json()), **options).manifest == parts.manifest
+
+
+def test_every_target_of_a_plan_is_prespecified(cohort):
+    plan = PLAN | {"targets": [{"metric": "brier"}, {"metric": "auc"}]}
+    assert split(cohort, cluster="donor", y="y", test=plan, rng=0).metrics == ["auc", "brier"]
+
+
 def test_a_plan_for_sites(cohort):
     options = {"cluster": "donor", "site": "hospital", "y": "y", "rng": 0}
     assert split(cohort, test=PLAN | {"sites": 3}, claim="new_sites", **options).parts["test"].sites == 3

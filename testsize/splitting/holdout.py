@@ -200,7 +200,7 @@ def split(
         levels=tally_levels(parts, design.strata),
         folds=list(tally_parts(fold_rows, design.counter, design.time).values()),
         plan=plan,
-        metrics=metrics or ([canonical_name(plan["metric"])] if plan else []),
+        metrics=metrics or (_planned_metrics(plan) if plan else []),
         threshold=threshold,
         notes=notes_on(design, parts, size),
         warnings=warnings + warnings_on(design, parts, size, held) + _fold_warnings(design, fold_rows, development),
@@ -229,6 +229,10 @@ def _hold_out(design: Design, part: str, active: Flags, size: Size | None, cutof
         return cut, []
     warning = judge(size, design.counter(cut.held), len(active), part, lambda: why_inexact(design))
     return cut, [warning] if warning else []
+
+
+def _planned_metrics(plan: Mapping[str, Any]) -> list[str]:
+    return list(dict.fromkeys(canonical_name(each["metric"]) for each in [plan, *plan.get("targets", ())]))
 
 
 def _recorded(options: Mapping[str, Any], rule: Rule, *, planned: bool) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from testsize.wording import counted, listed, percent, quoted
 __all__ = ["Look", "Manifest", "log_path", "open_manifest", "record_look"]
 
 WAIT_SECONDS = 60
+CHANCE_EXCESS = 0.1  # a plan states the median margin, so a little wider is no cause for a warning
 Entry = dict[str, Any]
 ENTRY_KEYS = {"look", "rows", "manifest", "outcome", "predictions", "threshold"}
 
@@ -65,7 +66,8 @@ def record_look(
 ) -> Look:
     """Check that `table` is the locked test set, add this evaluation to the log, and say how it stands.
 
-    `threshold` is None when no metric used one. `margins` holds the half-width reached for each metric.
+    `threshold` is None when no metric used one. `margins` holds the half-width reached for each metric
+    and, under a name such as "auc difference", for a comparison of two models.
     """
     if not isinstance(manifest, Manifest):
         manifest = open_manifest(manifest)
@@ -96,24 +98,38 @@ def record_look(
     if omitted := [name for name in manifest.metrics if name not in metrics]:
         warnings.append(f"Prespecified but not reported here: {listed(omitted, most=30)}.")
     plan = manifest.plan or {}
-    planned, reached = plan.get("margin"), plain(margins.get(plan.get("metric", "")))
-    if planned and reached is not None:
-        verdict = f"The plan was for a margin of {planned:.3g} in {plan['metric']}, and the margin is {reached:.3g}"
-        if reached <= planned:
-            notes.append(f"{verdict}.")
-        else:
-            warnings.append(f"{verdict}: {percent(float(f'{reached / planned - 1:.2g}'))} wider.")
+    # A plan for two models is for their difference, which one model's margin says nothing about.
+    measured = plan.get("metric") if plan.get("difference") is None else f"{plan['metric']} difference"
+    planned, reached = plan.get("margin"), plain(margins.get(measured or ""))
+    if planned:
+        verdict, missed = _against_plan(plan, measured, reached)
+        (warnings if missed else notes).append(verdict)
     return Look(
         number=len(looks),
         development_data=bool(reuse),
         not_prespecified=tuple(departures),
         not_reported=tuple(omitted),
-        planned_metric=plan.get("metric"),
+        planned_metric=measured,
         planned_margin=planned,
         reached_margin=reached,
         notes=tuple(notes),
         warnings=tuple(warnings),
     )
+
+
+def _against_plan(plan: Mapping[str, Any], measured: str | None, reached: float | None) -> tuple[str, bool]:
+    """The sentence that sets the margin reached beside the plan's, and whether it falls clearly short."""
+    two_sided = plan.get("alternative", "two-sided") == "two-sided"
+    level = f"{percent(plan['confidence_level'])} " if plan.get("confidence_level") else ""
+    planned = (
+        f"The plan was for a {'' if two_sided else 'one-sided '}{level}margin of {plan['margin']:.3g} in {measured}"
+    )
+    if reached is None:
+        return f"{planned}, which this look does not give.", False
+    verdict, excess = f"{planned}, and the margin reached is {reached:.3g}", reached / plan["margin"] - 1
+    if not two_sided:
+        return f"{verdict}. They compare only if this interval is one-sided too.", False
+    return (f"{verdict}: {excess:.0%} wider." if excess >= 0.005 else f"{verdict}."), excess > CHANCE_EXCESS
 
 
 def _known_as(metric: str) -> str:
