@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterable
+from typing import SupportsFloat
 
 
-def counted(count: float, noun: str, plural: str | None = None) -> str:
+def counted(count: SupportsFloat, noun: str, plural: str | None = None) -> str:
     """A count with its noun.
 
     >>> counted(1, "row"), counted(1200, "row")
     ('1 row', '1,200 rows')
     """
-    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+    return f"{float(count):,.0f} {noun if float(count) == 1 else plural or noun + 's'}"
 
 
 def listed(items: Iterable[object], *, last: str = "and", most: int = 6) -> str:

@@ -93,7 +93,7 @@ def evaluate(
         options["metrics"] = [name for names in options["metrics"] for name in names.split(",")]
 
     import testsize as ts
-    from testsize.evaluation.evaluate import ask_for_unit
+    from testsize.evaluation.request import ask_for_unit
     from testsize.kernels import announcing_compilation
 
     values = [*options["y"], *(name for name in predictions if isinstance(name, str))]
@@ -110,8 +110,8 @@ def evaluate(
     if len(options["y"]) == 1:
         options["y"] = options["y"][0]
     with announcing_compilation(lambda: click.echo("Compiling for first use, which takes a few seconds.", err=True)):
-        report = ts.evaluate(table, pred=predictions or None, **{"cluster": None, **options})
-        emit(report, as_json, save)
+        options.setdefault("cluster", None)
+        emit(ts.evaluate(table, pred=predictions or None, **options), as_json, save)
 
 
 def _roles(options: dict[str, Any], values: Sequence[str], classes: dict[str, str]) -> dict[str, list[str]]:

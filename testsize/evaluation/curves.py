@@ -1,6 +1,6 @@
 """Curves with pointwise cluster-aware bands. Each is a few dozen points, however many rows there are."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -36,6 +36,7 @@ def _curve(x: Floats, y: Floats, band_x: Sequence[float] | Floats, found: Sequen
 
 
 def _for_bands(settings: Settings) -> Settings:
+    """Bands are two-sided and by the default method, which has a form for every design."""
     return Settings(settings.confidence_level, design_effect=False)
 
 
@@ -73,8 +74,8 @@ def _band_along(
 
     def build(sample: Sample, units: Units) -> Statistic:
         height, position = (builder(sample, units) for builder in of)
-        along: Callable[[Floats], Floats] = partial(np.interp, xp=x[distinct], fp=y[distinct])
-        here = along(position.estimate)  # type: ignore[arg-type]
+        along = partial(np.interp, xp=x[distinct], fp=y[distinct])
+        here = along(position.estimate)
         return Combined([height, position], lambda up, across: up - (along(across) - here), (0.0, 1.0))
 
     at_cuts = (replace(study.samples[model], threshold=cut) for cut in cuts)

@@ -1,40 +1,33 @@
 """`evaluate`: from a table of locked predictions to a report."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from importlib.metadata import version
 from os import PathLike
 from typing import Any, Unpack
 
-import pandas as pd
-
 from testsize import __version__
 from testsize.errors import InputError
 from testsize.evaluation import parts, remarks
-from testsize.evaluation.report import SITE_CLAIMS, ModelResults, Report
-from testsize.evaluation.suggestions import suggest_columns
-from testsize.inputs.columns import as_table, column_of, names_in
-from testsize.inputs.options import choice, number
-from testsize.inputs.outcomes import OUTCOMES
+from testsize.evaluation.comparisons import against_baseline, checked_baseline, checked_margins
+from testsize.evaluation.report import ModelResults, Report
+from testsize.evaluation.request import (
+    Names,
+    Prediction,
+    ask_for_unit,
+    chosen_metrics,
+    given_columns,
+    headline,
+    possible_outcomes,
+    prediction_names,
+)
+from testsize.inputs.columns import as_table, names_in
+from testsize.inputs.options import number
 from testsize.intervals.api import MetricLike, Options, settings_from, study_from
-from testsize.intervals.engine import Settings
-from testsize.intervals.estimation import attempt, estimate_difference, noninferiority_side
-from testsize.intervals.prepare import Columns
-from testsize.intervals.result import Comparison, Interval, Undefined
-from testsize.intervals.sites import NewSite, by_site
-from testsize.intervals.study import Study
-from testsize.metrics import METRICS, Metric, canonical_name, metric_named
-from testsize.metrics.custom import custom_metric
-from testsize.metrics.sample import Sample
-from testsize.metrics.statistic import UNBOUNDED
+from testsize.intervals.result import Interval
+from testsize.intervals.sites import by_site
 from testsize.progress import tracked
-from testsize.wording import quoted
 
-Names = str | Sequence[str]
-Prediction = str | Mapping[Any, str]
 NOT_GIVEN: Any = object()
-METHOD_SUITS = {"delong": lambda metric: metric.name == "auc", "wilson": lambda metric: metric.proportion}
-METHOD_SUITS["exact"] = METHOD_SUITS["wilson"]
 
 
 def evaluate(
@@ -92,8 +85,8 @@ def evaluate(
     """
     table = as_table(table)
     if cluster is NOT_GIVEN and time is None:
-        raise InputError(ask_for_unit(table, [*names_in(y), *_prediction_names(pred)], "cluster=None"))
-    columns = {
+        raise InputError(ask_for_unit(table, [*names_in(y), *prediction_names(pred)], "cluster=None"))
+    columns: dict[str, Any] = {
         "y": y,
         "pred": pred,
         "cluster": [] if cluster is NOT_GIVEN else names_in(cluster),
@@ -104,7 +97,7 @@ def evaluate(
         "by": names_in(by),
         "sample_weight": sample_weight,
     }
-    given = _given(table, columns)
+    given = given_columns(table, columns)
     names = list(given.predictions) if pred is not None else names_in(y)
     locked, wanted = None, [metrics] if isinstance(metrics, str) or callable(metrics) else list(metrics or ())
     if manifest is not None:
@@ -115,12 +108,13 @@ def evaluate(
         if options.get("threshold") is None:
             options["threshold"] = locked.threshold
     settings = settings_from(options)
-    study = study_from(given, ["losses"] if pred is None else _possible_outcomes(wanted), options)
+    study = study_from(given, ["losses"] if pred is None else possible_outcomes(wanted), options)
     parts.check_subgroups(study)
-    chosen = _chosen(wanted, locked.metrics if locked else [], study.samples[0], settings)
+    chosen = chosen_metrics(wanted, locked.metrics if locked else [], study.samples[0], settings)
     statements = remarks.statements(study, columns)
-    claim = _headline(claim, statements)
-    baseline, margins = _baseline(baseline, names, noninferiority), _margins(noninferiority, chosen, settings)
+    claim = headline(claim, statements)
+    baseline = checked_baseline(baseline, names, noninferiority)
+    margins = checked_margins(noninferiority, chosen, settings)
     if (simultaneous or subgroup_margin is not None) and not study.subgroups:
         raise InputError("simultaneous and subgroup_margin are for subgroups. Give by, or leave them out.")
 
@@ -128,19 +122,12 @@ def evaluate(
     site_studies = by_site(study) if study.site is not None else {}
     models = {}
     for model, name in enumerate(names):
-        steps = tracked(chosen, len(chosen), "Metrics")
-        pooled = {
-            key: entry for metric in steps for key, entry in parts.entries([metric], study, settings, model).items()
-        }
+        pooled = parts.entries(tracked(chosen, len(chosen), "Metrics"), study, settings, model)
         if study.subgroups and target is None:
             target = parts.subgroup_target(pooled[chosen[0].name], chosen[0])
         claims: dict[str, Any] = {next(iter(statements)): pooled}
-        sites, predicted = parts.site_results(chosen, site_studies, settings, model) if site_studies else ((), {})
-        if site_studies:
-            claims["average_site"] = {
-                key: each.average if isinstance(each, NewSite) else each for key, each in predicted.items()
-            }
-            claims["new_site"] = predicted
+        sites, site_claims = parts.site_results(chosen, site_studies, settings, model) if site_studies else ((), {})
+        claims |= site_claims
         subgroups = {
             column: parts.subgroup_results(
                 chosen,
@@ -157,7 +144,7 @@ def evaluate(
         classes = parts.class_results(study, settings, model) if study.samples[model].outcome == "multiclass" else ()
         movers = parts.influential(chosen[0], study, model) if isinstance(pooled[chosen[0].name], Interval) else ()
         models[name] = ModelResults(claims[claim], claims, sites, subgroups, classes, movers)
-    comparisons = _comparisons(chosen, study, settings, names, baseline, margins) if baseline else {}
+    comparisons = against_baseline(chosen, study, settings, names, baseline, margins) if baseline else {}
 
     first, sample = models[names[0]], study.samples[0]
     threshold = sample.threshold if any(metric.needs == "calls" and metric.declared for metric in chosen) else None
@@ -165,15 +152,17 @@ def evaluate(
     if locked is not None:
         from testsize.splitting.lock import record_look
 
+        differences = next(iter(comparisons.values()), {})
+        reached = {**first.metrics, **{f"{name} difference": entry for name, entry in differences.items()}}
         look = record_look(
             locked,
             table,
             y=names_in(y)[0] if pred is not None else None,
-            predictions=_prediction_names(pred) or names,
+            predictions=prediction_names(pred) or names,
             cluster=columns["cluster"],
             metrics=[metric.name for metric in chosen],
             threshold=threshold,
-            margins={name: getattr(entry, "margin", None) for name, entry in first.metrics.items()},
+            margins={name: getattr(entry, "margin", None) for name, entry in reached.items()},
         )
     unit = options.get("unit", "row")
     notes = [*remarks.data_notes(study, columns, unit, bool(wanted)), *remarks.site_notes(first)]
@@ -203,146 +192,3 @@ def evaluate(
         study=study,
         settings=settings,
     )
-
-
-def ask_for_unit(table: pd.DataFrame, taken: Sequence[str], if_independent: str) -> str:
-    """The message for a caller who has not said what is independent."""
-    likely = [name for name in suggest_columns(table)["cluster"] if name not in taken]
-    example = f"cluster={str(likely[0] if likely else 'donor')!r}"
-    hint = f" Likely columns: {quoted(likely, most=4)}." if likely else " No column looks like one."
-    return (
-        f"Name the independent unit, as in {example}, or say that rows are independent with {if_independent}. "
-        f"Rows that share a donor, site or passage make intervals too narrow if counted one by one.{hint}"
-    )
-
-
-def _as_list(pred: Prediction | Sequence[Prediction] | None) -> list[Prediction]:
-    return [] if pred is None else list(pred) if isinstance(pred, list | tuple) else [pred]  # type: ignore[list-item]
-
-
-def _prediction_names(pred: Prediction | Sequence[Prediction] | None) -> list[str]:
-    return [name for each in _as_list(pred) for name in (each.values() if isinstance(each, Mapping) else [each])]
-
-
-def _given(table: pd.DataFrame, columns: Mapping[str, Any]) -> Columns:
-    def one(role: str) -> tuple[str, Any] | None:
-        names = names_in(columns[role])
-        found = [column_of(table, name, role) for name in names]
-        return (" + ".join(map(str, names)), found if len(found) > 1 else found[0]) if found else None
-
-    outcomes, models = names_in(columns["y"]), _as_list(columns["pred"])
-    if len(outcomes) != 1 and (models or not outcomes):
-        raise InputError("y names one outcome. Several columns are for systems' scores, which take no pred.")
-    if columns["pred"] is not None and not models:
-        raise InputError("pred is an empty list. Name a column, or leave it out if y is a score.")
-    predictions: dict[str, Any] = {name: column_of(table, name, "y") for name in outcomes[1:]}
-    for place, model in enumerate(models, start=1):
-        if isinstance(model, Mapping):
-            name = "model" if len(models) == 1 else f"model {place}"
-            predictions[name] = pd.DataFrame({label: column_of(table, part, "pred") for label, part in model.items()})
-        else:
-            values = column_of(table, model, "pred")
-            predictions[model] = values
-    if len(predictions) < len(models) + len(outcomes) - 1 or outcomes[0] in predictions:
-        raise InputError("The same column is named twice among y and pred. Name each once.")
-    subgroups = [(name, column_of(table, name, "by")) for name in columns["by"]]
-    y = outcomes[0], column_of(table, outcomes[0], "y")
-    return Columns(
-        y, predictions, one("cluster"), one("crossed"), one("site"), one("time"), one("sample_weight"), subgroups
-    )
-
-
-def _possible_outcomes(wanted: Sequence[MetricLike]) -> list[str]:
-    declared = [metric_named(metric) for metric in wanted if not callable(metric)]
-    if any("losses" in metric.build for metric in declared):
-        raise InputError('"mean" takes scores as y, and no pred. For two systems, give y two columns.')
-    return [kind for kind in OUTCOMES if any(kind in metric.build for metric in declared)] or list(OUTCOMES)
-
-
-def _chosen(
-    wanted: Sequence[MetricLike], prespecified: Sequence[str], sample: Sample, settings: Settings
-) -> list[Metric]:
-    """The metrics asked for; or else the prespecified ones; or else all that suit the data and the method."""
-    if asked := wanted or prespecified:
-        found = [
-            custom_metric(each, UNBOUNDED, sample.outcome) if callable(each) else metric_named(each) for each in asked
-        ]
-        distinct = {metric.name: metric for metric in found}
-        if len(distinct) < len(found):
-            raise InputError(f"Two metrics share a name: {quoted(metric.name for metric in found)}. Give each once.")
-        return found
-    has_calls = sample.prediction != "scores" or sample.threshold is not None or sample.outcome == "multiclass"
-    able = {
-        "calls": has_calls,
-        "scores": sample.prediction != "labels",
-        "probabilities": sample.prediction in ("probabilities", "values"),
-    }
-    takes_odds = sample.prediction != "scores" and sample.threshold is not None
-    suited = [
-        metric
-        for metric in METRICS.values()
-        if sample.outcome in metric.build
-        and sample.outcome in (metric.build if metric.reported is None else metric.reported)
-        and able[metric.needs]
-        and (metric.name != "net_benefit" or takes_odds)
-    ]
-    return list(filter(METHOD_SUITS.get(settings.method, lambda metric: True), suited)) or suited
-
-
-def _headline(claim: str | None, statements: Mapping[str, str]) -> str:
-    if claim in SITE_CLAIMS and claim not in statements:
-        raise InputError(f'claim="{claim}" is about sites. Give site, or leave out claim.')
-    return next(iter(statements)) if claim is None else choice("claim", claim, statements)
-
-
-def _baseline(baseline: str | None, names: Sequence[str], noninferiority: object) -> str | None:
-    if len(names) > 1:
-        return names[-1] if baseline is None else choice("baseline", baseline, names)
-    if baseline is not None or noninferiority is not None:
-        raise InputError("baseline and noninferiority are for comparing models. Give two or more predictions.")
-    return None
-
-
-def _margins(
-    noninferiority: float | Mapping[str, float] | None, metrics: Sequence[Metric], settings: Settings
-) -> dict[str, tuple[float, str]]:
-    """Each metric's non-inferiority margin and good direction."""
-    if noninferiority is None:
-        return {}
-    by_name = {metric.name: metric for metric in metrics}
-    given = noninferiority if isinstance(noninferiority, Mapping) else {metrics[0].name: noninferiority}
-    margins = {
-        choice("noninferiority's metric", name if name in by_name else canonical_name(name), by_name): margin
-        for name, margin in given.items()
-    }
-    return {
-        name: (margin, noninferiority_side(by_name[name], margin, settings.alternative))
-        for name, margin in margins.items()
-    }
-
-
-def _comparisons(
-    metrics: Sequence[Metric],
-    study: Study,
-    settings: Settings,
-    names: Sequence[str],
-    baseline: str,
-    margins: Mapping[str, tuple[float, str]],
-) -> dict[str, dict[str, Comparison | Undefined]]:
-    """Each other model minus the baseline. Holm's adjustment runs over the models, within each metric."""
-    found: dict[str, dict[str, Comparison | Undefined]] = {name: {} for name in names if name != baseline}
-    method = "auto" if settings.method in ("wilson", "exact") else settings.method
-    for metric in tracked(metrics, len(metrics), "Comparisons"):
-        margin, side = margins.get(metric.name, (None, settings.alternative))
-        own = replace(settings, method=method, alternative=side, design_effect=False)
-        for name, row in found.items():
-            models = names.index(name), names.index(baseline)
-            row[metric.name] = attempt(estimate_difference, metric, study, own, models, margin)
-        tested = {name: each for name, row in found.items() if isinstance(each := row[metric.name], Comparison)}
-        if len(tested) > 1:
-            from statsmodels.stats.multitest import multipletests
-
-            adjusted = multipletests([each.p_value for each in tested.values()], method="holm")[1]
-            for (name, each), p_value in zip(tested.items(), adjusted, strict=True):
-                found[name][metric.name] = replace(each, p_adjusted=float(p_value))
-    return found

@@ -1,7 +1,7 @@
 """Results for parts of a study: sites, subgroups, classes and influential clusters."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -28,7 +28,7 @@ SUBGROUP_MARGIN = 0.1  # for a metric without units; for one with units, this ma
 CLASS_METRICS = ("ppv", "sensitivity", "f1", "auc")
 
 
-def entries(metrics: Sequence[Metric], study: Study, settings: Settings, model: int) -> dict[str, Entry]:
+def entries(metrics: Iterable[Metric], study: Study, settings: Settings, model: int) -> dict[str, Entry]:
     return {metric.name: attempt(estimate, metric, study, settings, model) for metric in metrics}
 
 
@@ -38,8 +38,8 @@ def _part(name: str, study: Study, found: Mapping[str, Entry]) -> Part:
 
 def site_results(
     metrics: Sequence[Metric], studies: Mapping[str, Study], settings: Settings, model: int
-) -> tuple[tuple[Part, ...], dict[str, NewSite | Undefined]]:
-    """Each site's own results, and what they say of a new site."""
+) -> tuple[tuple[Part, ...], dict[str, Mapping[str, Entry | NewSite]]]:
+    """Each site's own results, and the two claims that follow from them."""
     own: dict[str, list[Site]] = {
         metric.name: own_results(metric, studies, settings, model) for metric in tracked(metrics, len(metrics), "Sites")
     }
@@ -54,7 +54,8 @@ def site_results(
         parts.append(
             replace(part, left_out={metric: site.left_out for metric, site in pooled.items() if site.left_out})
         )
-    return tuple(parts), predicted
+    averages = {metric: found.average if isinstance(found, NewSite) else found for metric, found in predicted.items()}
+    return tuple(parts), {"average_site": averages, "new_site": predicted}
 
 
 def check_subgroups(study: Study) -> None:
@@ -100,7 +101,7 @@ def subgroup_results(
         gaps = {
             metric.name: attempt(estimate_built, metric, partial(_gap, metric, sides), study, gap_settings)
             if isinstance(found[metric.name], Interval)
-            else replace(found[metric.name], estimate=None)
+            else Undefined(metric.name, "The group has no interval of its own.")
             for metric in metrics
         }
         part = _part(name, group, found)

@@ -36,7 +36,7 @@ def column_of(table: pd.DataFrame, name: Any, argument: str) -> pd.Series:
     """The one column called `name`, which the caller gave as `argument`."""
     if not isinstance(name, str | int):
         raise InputError(f"{argument} must be the name of a column, not {type(name).__name__}.")
-    found = list(table.columns).count(name)
+    found = sum(column == name for column in table.columns)
     if found == 0:
         raise InputError(
             f"{argument} names the column {name!r}, which the table lacks.{closest(name, list(table.columns))} "
@@ -55,7 +55,7 @@ def names_in(value: str | Sequence[str] | None) -> list[str]:
 def as_column(values: Any, name: str) -> Column:
     """One value a row, as a NumPy or pandas array."""
     if np.ma.isMaskedArray(values):
-        values = np.where(np.ma.getmaskarray(values), None, values.data)
+        values = pd.Series(values)
     elif isinstance(values, list | tuple | range):
         values = pd.Series(values)  # NumPy would turn ["a", nan] and [1, "1"] into text
     elif hasattr(values, "to_pandas"):

@@ -120,7 +120,7 @@ def time_blocks(dates: Column, name: str, block: str) -> Groups:
     try:
         if is_numeric(dates):
             raise ValueError
-        moments = pd.DatetimeIndex(pd.to_datetime(dates, format="ISO8601"))
+        moments = pd.DatetimeIndex(pd.to_datetime(pd.Series(dates), format="ISO8601"))
     except (ValueError, TypeError):
         raise InputError(
             f"{name} must hold dates, or text such as 2024-03-31. Convert it with pandas.to_datetime and its format."

@@ -81,7 +81,7 @@ def positives(y: Column, name: str, pos_label: Any) -> tuple[Flags, Any, list[An
         raise InputError(f"{name} has the labels {quoted(labels)}. Say which is the positive class with pos_label.")
     if len(labels) > MOST_CLASSES:
         raise InputError(f"{name} has {len(labels):,} distinct values, so it is no class label. Leave out pos_label.")
-    match = _matching(pos_label, labels)
+    match = matching(pos_label, labels)
     if match is None and len(labels) > 1:
         raise InputError(f"pos_label is {pos_label!r}, but {name} has the labels {quoted(labels)}. Give one of those.")
     if match is None:
@@ -89,7 +89,7 @@ def positives(y: Column, name: str, pos_label: Any) -> tuple[Flags, Any, list[An
     return np.asarray(y == match, dtype=bool), match, labels
 
 
-def _matching(wanted: Any, labels: Sequence[Any]) -> Any:
+def matching(wanted: Any, labels: Sequence[Any]) -> Any:
     """The label that is `wanted`, or that is typed that way, as on the command line."""
     exact = [label for label in labels if label == wanted]
     typed = [label for label in labels if str(label).casefold() == str(wanted).strip().casefold()]
@@ -112,8 +112,10 @@ def binary_prediction(
         return np.asarray(pred == positive, dtype=float), "labels"
     values = as_numbers(pred, name)
     if cut is None or 0 < cut <= 1:
-        if all(map(is_number, labels)) and values[0] in labels and np.isin(values, labels).all():
-            return (values == positive) * 1.0, "labels"
+        if values[0].is_integer() and matching(int(values[0]), labels) is not None and is_whole(values):
+            found = {value: matching(value, labels) for value in labels_in(values)[: len(labels) + 1]}
+            if None not in found.values():
+                return np.isin(values, [value for value in found if found[value] == positive]).astype(float), "labels"
         if only(values, 0, 1):
             return values, "labels"
     return values, "probabilities" if values.min() >= 0 and values.max() <= 1 else "scores"
@@ -123,7 +125,7 @@ def class_codes(column: Column, name: str, classes: Sequence[Any]) -> Ints:
     """Each row's place in `classes`."""
     codes, found = pd.factorize(column)
     labels = [int(label) if isinstance(label, float) and label.is_integer() else label for label in found.tolist()]
-    matches = [_matching(label, classes) for label in labels]
+    matches = [matching(label, classes) for label in labels]
     if strays := [label for label, match in zip(labels, matches, strict=True) if match is None]:
         raise InputError(
             f"{name} has {counted(len(strays), 'class', 'classes')} with no column of predictions: {quoted(strays)}. "

@@ -6,12 +6,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.special import chdtri, ndtr
 
 from testsize.arrays import Floats, Ints, dot, effective_count
+from testsize.intervals.limits import critical
 from testsize.metrics.sample import Units
 from testsize.metrics.statistic import Statistic
 
 DOMINANT_SHARE = 0.5
+FEW_DF = 3  # a unit with that share leaves fewer degrees of freedom than this
+QUANTILES = np.linspace(0, 1, 201)[1::2]
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class Design:
         if self.strata is None:
             return _about_estimate(deviations[0])
         centred, sizes = self._within_strata(deviations[0]), self.stratum_sizes
-        squares = np.bincount(self.strata, centred * centred)
+        squares = np.bincount(self.strata, centred * centred).astype(float)
         return dot(squares, sizes / np.maximum(sizes - 1, 1)) * (1 - 1 / self.units.count) ** 2
 
     def _within_strata(self, deviations: Floats) -> Floats:
@@ -90,7 +94,7 @@ class Design:
             skew=self.skew(pulls[0]) if first.long_tailed else 0.0,
             bias=max(-float(pulls[0].sum()), 0.0) if first.biased_up else 0.0,
         )
-        return self._with_dominant(spread, pulls[0], first.information) if spread.df < 3 else spread
+        return self._with_dominant(spread, pulls[0], first) if spread.df < FEW_DF else spread
 
     def skew(self, deviations: Floats) -> float:
         centred = self._within_strata(deviations)
@@ -98,11 +102,12 @@ class Design:
         total = float(squares.sum())
         return dot(squares, centred) / total**1.5 if total > 1e-200 else 0.0
 
-    def _with_dominant(self, spread: Spread, deviations: Floats, information: Floats) -> Spread:
+    def _with_dominant(self, spread: Spread, deviations: Floats, statistic: Statistic) -> Spread:
         """One unit's deviation is a variance with one degree of freedom, so a dominant unit is judged by all of them.
 
         This takes the dominant unit to vary no more than the others, which are smaller, do.
         """
+        information, row_variance = statistic.information, statistic.row_variance
         held = information > 0
         share, pull = information[held] / information.sum(), deviations[held]
         if share.max() <= DOMINANT_SHARE or len(share) < 2:
@@ -114,9 +119,23 @@ class Design:
             return spread
         own = pull * (1 - share) / share  # each unit's own value, less the estimate
         between = float(np.average((own - np.average(own, weights=say)) ** 2, weights=say)) * count / (count - 1)
+        # Small units are noisy, which the dominant one is not. What is left of their variance is uncertain in turn.
+        noise = float(np.average(row_variance / share, weights=say))
+        possible = np.maximum(between * (count - 1) / chdtri(count - 1, QUANTILES) - noise, 0)
+        matched = _matching_se(np.sqrt(possible * dot(share, share) + row_variance), count - 1)
         # A dominant unit may be unlike the rest, so a 95% interval always reaches about as far as their value.
-        pooled = max(math.sqrt(between * dot(share, share)), spread.se / 2)
+        pooled = max(matched, spread.se / 2)
         return replace(spread, df=count - 1, pooled_se=pooled, skew=0.0)
+
+
+def _matching_se(errors: Floats, df: float) -> float:
+    """The standard error whose 95% t interval is that of an equal mixture of normals with these."""
+    if errors.max() == 0:
+        return 0.0
+    margins = np.linspace(0, 2 * errors.max(), 400)
+    with np.errstate(divide="ignore"):
+        held = ndtr(margins[1:, None] / errors).mean(axis=1)
+    return float(np.interp(0.975, held, margins[1:])) / critical(0.025, df)
 
 
 def two_way(first: float, second: float, both: float) -> float:

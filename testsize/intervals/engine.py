@@ -10,12 +10,12 @@ from testsize.arrays import Floats
 from testsize.errors import InputError, UndefinedMetricError
 from testsize.inputs import options
 from testsize.intervals import classical, recipe
-from testsize.intervals.design import Design, Spread, finite_deviations, two_way
+from testsize.intervals.design import FEW_DF, Design, Spread, finite_deviations, two_way
 from testsize.intervals.limits import Difference, Limits, clustered_step
 from testsize.intervals.study import Study
 from testsize.metrics import Metric
 from testsize.metrics.sample import Units
-from testsize.metrics.statistic import Statistic
+from testsize.metrics.statistic import Combined, Statistic
 from testsize.wording import counted, percent
 
 METHODS = ("auto", "jackknife", "bootstrap", "percentile", "bca", "wald", "delong", "wilson", "exact")
@@ -94,6 +94,18 @@ class Problem:
         self.statistics = [build(units) for units in self.design.groupings]
         self.statistic = self.statistics[0]
         self._check_support()
+        if study.clustered and metric.declared and self.design.df(self.statistic.information) < FEW_DF:
+            self._note_row_variance(self.statistic, self.row_statistic)
+
+    @cached_property
+    def row_statistic(self) -> Statistic:
+        return self.build(self.study.row_design.units)
+
+    def _note_row_variance(self, statistic: Statistic, on_rows: Statistic) -> None:
+        statistic.row_variance = self.study.row_design.spread([on_rows]).se ** 2
+        if isinstance(statistic, Combined) and isinstance(on_rows, Combined) and statistic.by_parts:
+            for part, part_on_rows in zip(statistic.parts, on_rows.parts, strict=True):
+                self._note_row_variance(part, part_on_rows)
 
     def _check_support(self) -> None:
         for statistic in self.statistics[:2]:
@@ -114,7 +126,7 @@ class Problem:
     @cached_property
     def with_rows_as_units(self) -> tuple[float, Limits | None]:
         """The standard error and, for one model, the limits that ignoring the clusters would give."""
-        design, statistic = self.study.row_design, self.build(self.study.row_design.units)
+        design, statistic = self.study.row_design, self.row_statistic
         if not self.metric.declared and len(self.study) > MOST_REFITS:
             settings = replace(self.settings, n_resamples=min(self.settings.n_resamples, MOST_REFITS // 2))
             return float(self._draws(statistic, design, settings)[0].std(ddof=1)), None
@@ -216,8 +228,8 @@ class Problem:
             for statistic, design in zip(self.statistics, designs, strict=True)
         ]
         errors = [
-            bootstrap.standard_error(values, *pair)
-            for (values, _), *pair in zip(draws, self.statistics, designs, strict=True)
+            bootstrap.standard_error(values, statistic, design)
+            for (values, _), statistic, design in zip(draws, self.statistics, designs, strict=True)
         ]
         se = errors[0] if len(errors) == 1 else math.sqrt(two_way(*(error**2 for error in errors)))
         spread = None

@@ -132,6 +132,7 @@ def _fields(problem: Problem, solution: Solution, sample: Sample, may_be_zero: b
             advice = "Check that the predictions vary, and are not a copy of the outcome."
         raise UndefinedMetricError(f"the rows show no variation in it, so its width would be zero. {advice}", value)
     low, high, margin = settings.sided(value, (low, high), statistic.range)
+    rows_as_unit: tuple[float, float] | None
     se_rows, rows_as_unit, effect = (math.nan, None, None) if study.clustered else (solution.se, None, 1.0)
     if study.clustered and settings.design_effect:
         se_rows, rows_as_unit = problem.with_rows_as_units

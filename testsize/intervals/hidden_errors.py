@@ -9,12 +9,13 @@ import math
 import numpy as np
 from scipy.special import betainc, betaln, expit, gammaln
 
-from testsize.arrays import Floats, effective_count
+from testsize.arrays import Floats, Ints, effective_count
 
 ICC_PRIOR = (0.3, 0.9)  # a beta distribution: most weight near 0, but any ICC is possible
 ICC_STEP = 0.4  # between nodes, on the logit scale
 # The model fades out as cases spread over so many clusters, or become so common, that the jackknife sees enough.
 FADING_CLUSTERS, FADING_RATES = (30, 60), (0.2, 0.4)
+TELLING_CLUSTERS = 12  # with cases, from which small clusters can be seen to do worse than large ones
 PROBES = np.array([[-1.0], [0.25], [1.5]])  # in posterior SDs; they lean to the side of the bound
 
 
@@ -74,19 +75,20 @@ def _posterior(rate: float, cases: Floats, trials: Floats) -> tuple[Floats, Floa
     evidence = likelihood[1] - a * x[1] - b * y[1] + betaln(a + 0.5, b + 0.5) - _rising(concentration, *of_trials)
     weights = prior * np.exp(evidence - evidence.max())
 
-    # The model counts small clusters nearly as much as large ones. Where they do worse, scale back to `rate`,
-    # as far as there are clusters enough to tell that from chance.
+    # The model counts small clusters nearly as much as large ones, so its rate is scaled to the one asked for: up at
+    # once, and down as far as there are clusters enough to tell the difference from chance.
     if cases.any():
         sizes, which = np.unique(trials, return_inverse=True)
         discount = 1 / (1 + (sizes - 1) * icc[:, None])
         modelled = (discount * np.bincount(which, cases)).sum(axis=1) / (discount * np.bincount(which, trials)).sum(
             axis=1
         )
-        a = a * np.minimum(rate / modelled, 1) ** min(effective_count(cases) / FADING_CLUSTERS[0], 1)
+        ratio = rate / modelled
+        a = a * np.where(ratio > 1, ratio, ratio ** min(effective_count(cases) / TELLING_CLUSTERS, 1))
     kept = weights > 1e-7 * weights.sum()
     return weights[kept] / weights[kept].sum(), a[kept] + 0.5, b[kept] + 0.5
 
 
-def _rising(base: Floats, lengths: Floats, repeats: Floats) -> Floats:
+def _rising(base: Floats, lengths: Floats, repeats: Ints) -> Floats:
     """The sum over clusters of the log rising factorial."""
     return np.asarray((gammaln(base[..., None] + lengths) * repeats).sum(axis=-1) - gammaln(base) * repeats.sum())

@@ -48,7 +48,7 @@ def _of_rate(rates: Sequence[Rate], spread: Spread, tail: float) -> Limits:
     if all(map(is_plain, rates)):
         return wilson(first.estimate, first.trials, tail)
     limits = wilson(
-        first.estimate, effective_trials(first.estimate, spread.working_se, spread.df, first.trials, tail), tail
+        first.estimate, effective_trials(first.estimate, spread.working_se, spread.df, first.most_trials(), tail), tail
     )
     if first.weighted:
         limits = _reaching_unseen([first], limits, tail)

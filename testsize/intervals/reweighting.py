@@ -27,7 +27,7 @@ def reweighted(study: Study, weight: Floats | None, unit: str, prevalence: float
         if unit == "cluster":
             weight = (1.0 if weight is None else weight) / sizes[study.cluster.codes]
         else:
-            study, weight = _averaged(study, study.cluster, weight), _means(weight, study.cluster, None)
+            weight, study = _means(weight, study.cluster, None), _averaged(study, study.cluster, weight)
     if prevalence is not None:
         prevalence = options.number("prevalence", prevalence, 0, 1)
         weight = _at_prevalence(study.samples[0], weight, prevalence)
@@ -43,9 +43,8 @@ def _at_prevalence(sample: Sample, weight: Floats | None, prevalence: float) -> 
     if sample.outcome != "binary" or sample.events in (0, len(sample)):
         raise InputError("prevalence needs a built-in metric and a binary outcome with both classes. Leave it out.")
     observed = np.average(sample.y, weights=weight)
-    return np.where(sample.y, prevalence / observed, (1 - prevalence) / (1 - observed)) * (
-        1 if weight is None else weight
-    )
+    by_class: Floats = np.where(sample.y, prevalence / observed, (1 - prevalence) / (1 - observed))
+    return by_class if weight is None else by_class * weight
 
 
 def mixed_clusters(values: Any, cluster: Groups) -> int:

@@ -60,7 +60,8 @@ def samples_of(
         return [_losses(column, name, reading.bounds) for name, column in {y_name: y, **tables}.items()], []
     if "custom" in possible:
         _refuse_unused(reading, "custom")
-        return [Sample(np.asarray(y), pred, "custom") for pred in list(map(np.asarray, tables.values())) or [None]], []
+        given: list[Any] = [np.asarray(table) for table in tables.values()] or [None]
+        return [Sample(np.asarray(y), pred, "custom") for pred in given], []
     if reading.outcome is not None:
         kind = options.choice("outcome", reading.outcome, outcomes.OUTCOMES)
     else:
@@ -151,13 +152,14 @@ def _multiclass(
                 )
         else:
             predicted = outcomes.labels_in(table)
-            if not set(predicted) & set(seen) or any(isinstance(label, float) for label in predicted):
+            strays = [label for label in predicted if outcomes.matching(label, seen) is None]
+            if len(strays) == len(predicted) or any(isinstance(label, float) for label in predicted):
                 raise InputError(
                     f"{y_name} has {counted(len(seen), 'class', 'classes')} ({quoted(seen)}), but {name} holds "
                     f"{quoted(predicted, most=3)}. Give predicted classes or a column for each class; or take one "
                     "class against the rest with pos_label."
                 )
-            if strays := [label for label in predicted if label not in seen]:
+            if strays:
                 notes.append(f"{name} predicts {quoted(strays)}, which no row is. Those rows count as errors.")
             classes = [*seen, *strays]
         if len(classes) > outcomes.MOST_CLASSES:

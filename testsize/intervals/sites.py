@@ -107,7 +107,8 @@ def predict_new_site(
     min_events: int = 0,
 ) -> NewSite:
     """Pool the `own_results` of some sites."""
-    checked, sizes, bounds = [], [], metric.range
+    sizes: list[float] = []
+    checked, bounds = [], metric.range
     for site in sites:
         reason = _unusable(site, method, min_events)
         if reason is None:

@@ -10,7 +10,7 @@ import numpy as np
 from testsize.arrays import Counts, Flags, Floats, Ints
 from testsize.kernels import LANES, kernel
 
-SERIES_TERMS, SERIES_RATIO = 8, 16.0  # the series below is then good to 16^-8
+SERIES_TERMS, SERIES_RATIO = 6, 16.0  # the series below is then good to 16^-6 at its worst step
 
 
 @kernel
@@ -133,87 +133,110 @@ def resampled_ranks(edges: Ints, event: Flags, weight: Floats, unit: Ints, count
     """AUC, or average precision, under each column of counts."""
     found = np.empty(counts.shape[1])
     for first in range(0, len(found), LANES):
-        tied = np.zeros((2, LANES))
-        tied_non_events, tied_events = tied[0], tied[1]
-        non_events, events, total = np.zeros(LANES), np.zeros(LANES), np.zeros(LANES)
+        # One array and unsigned indices, so that the compiler can see that every inner loop is safe to vectorise.
+        sums, offset = np.zeros((5, LANES)), np.uint64(first)  # this block's two classes, the earlier ones', the total
         for block in range(len(edges) - 1):
-            for row in range(edges[block], edges[block + 1]):
-                side, amount, drawn = tied[np.int64(event[row])], weight[row], counts[unit[row], first:]
-                for lane in range(LANES):
-                    side[lane] += amount * drawn[lane]
-            if precision:
-                for lane in range(LANES):
-                    hits = events[lane] + tied_events[lane]
-                    flagged = hits + non_events[lane] + tied_non_events[lane]
-                    total[lane] += tied_events[lane] * hits / max(flagged, 1e-300)
-            else:
-                for lane in range(LANES):
-                    total[lane] += tied_non_events[lane] * (events[lane] + tied_events[lane] / 2)
+            for row in range(np.uint64(edges[block]), np.uint64(edges[block + 1])):
+                side, amount, cluster = np.uint64(event[row]), weight[row], np.uint64(unit[row])
+                for lane in range(np.uint64(LANES)):
+                    sums[side, lane] += amount * counts[cluster, offset + np.uint64(lane)]
             for lane in range(LANES):
-                events[lane] += tied_events[lane]
-                non_events[lane] += tied_non_events[lane]
-                tied_events[lane] = tied_non_events[lane] = 0.0
+                non_events, events = sums[0, lane], sums[1, lane]
+                sums[0, lane] = sums[1, lane] = 0.0
+                sums[2, lane] += non_events
+                sums[3, lane] += events
+                if precision:
+                    sums[4, lane] += events * sums[3, lane] / max(sums[2, lane] + sums[3, lane], 1e-300)
+                else:
+                    sums[4, lane] += non_events * (sums[3, lane] - events / 2)
         for lane in range(LANES):
-            found[first + lane] = total[lane] / (events[lane] * (1.0 if precision else non_events[lane]))
+            found[first + lane] = sums[4, lane] / (sums[3, lane] * (1.0 if precision else sums[2, lane]))
     return found
 
 
 @kernel
-def precision_without(edges: Ints, event: Flags, weight: Floats, unit: Ints, units: int) -> Floats:
-    """Average precision without each cluster in turn, and last with all of them, in one pass.
-
-    Without a cluster that has a hits among its b flagged rows, precision at a block is (hits - a) / (flagged - b).
-    Between two of the cluster's rows a and b stand still, so the sum over those blocks is a power series in
-    b / flagged, whose coefficients are sums over all later blocks. Blocks where b is too large are added directly.
-    """
-    blocks = len(edges) - 1
-    gain, hits, flagged = np.zeros(blocks), np.zeros(blocks), np.zeros(blocks)
-    step_of = np.empty(len(event), dtype=np.int64)  # a step is a block that holds events
-    steps, all_hits, all_flagged = 0, 0.0, 0.0
-    for block in range(blocks):
+def precision_total(edges: Ints, event: Flags, weight: Floats) -> float:
+    """The sum over events of the precision at their block."""
+    total = hits = flagged = 0.0
+    for block in range(len(edges) - 1):
+        gain = 0.0
         for row in range(edges[block], edges[block + 1]):
-            gain[steps] += weight[row] * event[row]
-            all_flagged += weight[row]
-            step_of[row] = steps
-        if gain[steps] > 0:
-            all_hits += gain[steps]
-            hits[steps], flagged[steps] = all_hits, all_flagged
+            gain, flagged = gain + weight[row] * event[row], flagged + weight[row]
+        hits += gain
+        total += gain * hits / flagged
+    return total
+
+
+@kernel
+def precision_steps(edges: Ints, event: Flags, weight: Floats) -> tuple[Ints, Floats]:
+    """Each row's step (the next block that holds events), and a line of sums for each step.
+
+    A line holds the step's own events; the hits and flagged rows so far; and, over this and all later steps, the sums
+    of events x hits / flagged^k and of events / flagged^k for k = 1, 2, ...
+    """
+    step_of, lines = np.empty(len(event), dtype=np.int64), np.zeros((event.sum() + 1, 3 + 2 * SERIES_TERMS))
+    steps, hits, flagged = 0, 0.0, 0.0
+    for block in range(len(edges) - 1):
+        gain = 0.0
+        for row in range(edges[block], edges[block + 1]):
+            gain, flagged, step_of[row] = gain + weight[row] * event[row], flagged + weight[row], steps
+        if gain > 0:
+            hits += gain
+            lines[steps, 0], lines[steps, 1], lines[steps, 2] = gain, hits, flagged
             steps += 1
-
-    later = np.zeros((steps + 1, SERIES_TERMS, 2))
     for step in range(steps - 1, -1, -1):
-        power = gain[step]
-        for term in range(SERIES_TERMS):
-            power /= flagged[step]
-            later[step, term, 0] = later[step + 1, term, 0] + power * hits[step]
-            later[step, term, 1] = later[step + 1, term, 1] + power
+        power, share = lines[step, 0], 1 / lines[step, 2]
+        for column in range(3, 3 + 2 * SERIES_TERMS, 2):
+            power *= share
+            lines[step, column] = lines[step + 1, column] + power * lines[step, 1]
+            lines[step, column + 1] = lines[step + 1, column + 1] + power
+    return step_of, lines[: steps + 1]
 
-    total, own_hits, own_flagged, own_gain = (
-        np.zeros(units + 1),
-        np.zeros(units + 1),
-        np.zeros(units + 1),
-        np.zeros(units + 1),
-    )
-    reached = np.zeros(units + 1, dtype=np.int64)
-    for row in range(len(event) + units + 1):  # each row brings its cluster up to date; then all are finished
+
+@kernel
+def precision_between(lines: Floats, step: int, end: int, hits: float, flagged: float, gain: float) -> float:
+    """The sum of precisions over some steps, without a cluster's hits and flagged rows, or its `gain` in the first.
+
+    Precision is then (all hits - hits) / (all flagged - flagged), a power series in flagged / all flagged. Steps at
+    which that ratio is too large are added one by one.
+    """
+    total = 0.0
+    while step < end and (gain > 0 or lines[step, 2] < SERIES_RATIO * flagged):
+        if lines[step, 0] - gain > 1e-12 * lines[step, 0]:
+            total += (lines[step, 0] - gain) * (lines[step, 1] - hits) / (lines[step, 2] - flagged)
+        step, gain = step + 1, 0.0
+    series = 0.0
+    for column in range(1 + 2 * SERIES_TERMS, 2, -2):
+        series = series * flagged + (lines[step, column] - lines[end, column])
+        series -= hits * (lines[step, column + 1] - lines[end, column + 1])
+    return total + series
+
+
+@kernel
+def precision_without(
+    step_of: Ints, lines: Floats, event: Flags, weight: Floats, unit: Ints, units: int, alone: bool
+) -> Floats:
+    """Average precision without each cluster in turn, in one pass. `alone` says that each row is its own cluster."""
+    steps, total = len(lines) - 1, np.zeros(units)
+    all_hits = lines[steps - 1, 1]
+    if alone:
+        for row in range(len(event)):
+            step, hit = step_of[row], weight[row] * event[row]
+            kept = lines[0, 3] - lines[step, 3] + precision_between(lines, step, steps, hit, weight[row], hit)
+            total[unit[row]] = kept / (all_hits - hit)
+        return total
+    own = np.zeros((units, 4))  # the step that a cluster has reached; its hits and flagged rows; its hits in that step
+    for row in range(len(event) + units):  # each row brings its cluster up to date, and then all are finished
         cluster, end = (unit[row], step_of[row]) if row < len(event) else (row - len(event), steps)
-        step, a, b = reached[cluster], own_hits[cluster], own_flagged[cluster]
-        while step < end and (own_gain[cluster] > 0 or flagged[step] < SERIES_RATIO * b):
-            if gain[step] - own_gain[cluster] > 1e-12 * gain[step]:
-                total[cluster] += (gain[step] - own_gain[cluster]) * (hits[step] - a) / (flagged[step] - b)
-            own_gain[cluster] = 0.0
-            step += 1
-        if step < end:
-            series = 0.0
-            for term in range(SERIES_TERMS - 1, -1, -1):
-                series = series * b + later[step, term, 0] - later[end, term, 0]
-                series -= a * (later[step, term, 1] - later[end, term, 1])
-            total[cluster] += series
-        reached[cluster] = end
+        if own[cluster, 0] < end:
+            total[cluster] += precision_between(
+                lines, int(own[cluster, 0]), end, own[cluster, 1], own[cluster, 2], own[cluster, 3]
+            )
+            own[cluster, 0], own[cluster, 3] = end, 0.0
         if row < len(event):
-            own_flagged[cluster] += weight[row]
-            own_hits[cluster] += weight[row] * event[row]
-            own_gain[cluster] += weight[row] * event[row]
-    for cluster in range(units + 1):
-        total[cluster] /= all_hits - own_hits[cluster]
+            own[cluster, 1] += weight[row] * event[row]
+            own[cluster, 2] += weight[row]
+            own[cluster, 3] += weight[row] * event[row]
+        else:
+            total[cluster] /= all_hits - own[cluster, 1]
     return total

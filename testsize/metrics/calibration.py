@@ -156,7 +156,7 @@ class Calibration(Statistic):
 
     @cached_property
     def information(self) -> Floats:
-        return self.units.sums(self.fit.rows.mass * self.sample.risk * (1 - self.sample.risk))
+        return np.asarray(self.units.sums(self.fit.rows.mass * self.sample.risk * (1 - self.sample.risk)))
 
     @property
     def size(self) -> float:

@@ -59,7 +59,7 @@ class Custom(Statistic):
         ):
             return mass
         # With a binary outcome, the function may rest on the scarcer class, as most such metrics do.
-        events = self.units.sums(self.sample.weighted(y))
+        events = self.units.sums(self.sample.weighted(y * 1.0))
         return np.asarray(events / events.sum() ** 2 + (mass - events) / (mass - events).sum() ** 2)
 
     def leave_one_out(self) -> Floats:

@@ -80,7 +80,7 @@ class _Ranked(Statistic):
     @property
     def class_mass(self) -> tuple[Floats, Floats]:
         """By unit: the weight of non-events, and of events."""
-        if self.units.codes is None:
+        if self.units.codes is None:  # flags, if unweighted
             return self.sample.weighted(~self.sample.y), self.sample.weighted(self.sample.y)
         return self.sums[0], self.sums[1]
 
@@ -88,7 +88,7 @@ class _Ranked(Statistic):
     def information(self) -> Floats:
         non_events, events = self.class_mass
         odds = self.ranking.events / self.ranking.non_events
-        return events / odds + non_events * odds
+        return np.asarray(events / odds + non_events * odds)
 
     @property
     def size(self) -> float:
@@ -142,7 +142,7 @@ class Auc(_Ranked):
     def class_influence(self) -> Floats:
         """Each unit's influence through its non-events, and through its events."""
         others = np.array([[self.ranking.events], [self.ranking.non_events]])
-        return (self.sums[2:4] - self.estimate * others * self.sums[:2]) / self.ranking.all_pairs
+        return np.asarray((self.sums[2:4] - self.estimate * others * self.sums[:2]) / self.ranking.all_pairs)
 
     def influence(self) -> Floats:
         return np.asarray(self.class_influence().sum(axis=0))
@@ -160,7 +160,10 @@ class Auc(_Ranked):
 
     def unseen(self, z: float) -> tuple[float, float]:
         # A missed row of the scarcer class that scores like the other class has half of its pairs wrong.
-        share = max(unseen_share(min(self.class_sizes), z), 2 * (1 - perfect_auc_limit(*self.class_sizes, z)))
+        share = max(
+            unseen_share(min(self.class_sizes), z),
+            2 * (1 - perfect_auc_limit(self.class_sizes[0], self.class_sizes[1], z)),
+        )
         return share * max(self.estimate - 0.5, 0), share * max(0.5 - self.estimate, 0)
 
 
@@ -181,11 +184,11 @@ class AveragePrecision(_Ranked):
 
     def __init__(self, sample: Sample, units: Units) -> None:
         super().__init__(sample, units)
-        self._without = ranks.precision_without(*self.ranking.blocks, self.unit, units.count)
-        self.estimate = min(round(float(self._without[-1]), 14), 1.0)
+        self.estimate = min(round(ranks.precision_total(*self.ranking.blocks) / self.ranking.events, 14), 1.0)
 
     def leave_one_out(self) -> Floats:
-        return self._without[:-1].copy()
+        steps, alone = ranks.precision_steps(*self.ranking.blocks), self.units.codes is None
+        return ranks.precision_without(*steps, *self.ranking.blocks[1:], self.unit, self.units.count, alone)
 
     def resampled(self, counts: Counts) -> Floats:
         return ranks.resampled_ranks(*self.ranking.blocks, self.unit, counts, True)

@@ -97,16 +97,19 @@ class Units:
 
     @cached_property
     def sizes(self) -> Floats:
-        return np.ones(self.count) if self.codes is None else np.bincount(self.codes, minlength=self.count) * 1.0
+        return (
+            np.ones(self.count) if self.codes is None else np.bincount(self.codes, minlength=self.count).astype(float)
+        )
 
-    def sums(self, values: Any) -> Floats:
+    def sums(self, values: Any) -> Any:
+        """Each unit's total. With rows as units that is `values` itself, so flags stay one byte each."""
         if self.codes is None:
-            return np.asarray(values, dtype=np.float64)
+            return values
         return np.asarray(np.bincount(self.codes, values, self.count), dtype=np.float64)
 
     def mass(self, sample: Sample) -> Floats:
         """Each unit's total weight."""
-        return self.sizes if sample.weight is None else self.sums(sample.weight)
+        return self.sizes if sample.weight is None else np.asarray(self.sums(sample.weight))
 
     def take(self, rows: Ints | Flags) -> Units:
         """The same units, with only some of their rows."""

@@ -26,12 +26,12 @@ class Totals(Statistic):
         limits: tuple[float, float] = UNBOUNDED,
     ) -> None:
         self.columns, self.value, self._information, self.range = columns, value, information, limits
-        self.totals = [column.sum() for column in columns]
+        self.totals = [np.float64(column.sum()) for column in columns]
         self.estimate = float(value(*self.totals))
 
     @property
     def information(self) -> Floats:
-        return self._information
+        return np.asarray(self._information, dtype=np.float64)
 
     def _shifted(self, by: float) -> Floats:
         def value(*own: Floats) -> Any:
@@ -47,7 +47,7 @@ class Totals(Statistic):
 
     @cached_property
     def _table(self) -> Floats:
-        return np.array(self.columns)
+        return np.array(self.columns, dtype=np.float64)
 
     def resampled(self, counts: Counts) -> Floats:
         from testsize.kernels.draws import resampled_totals
@@ -96,6 +96,10 @@ class Rate(Totals):
     def unseen(self, z: float) -> tuple[float, float]:
         hit, miss = (unseen_share(self._size_in(rows), z) for rows in self._could_be)
         return miss * self.estimate, hit * (1 - self.estimate)
+
+    def most_trials(self) -> float:
+        """The most independent trials that these rows can be worth. Oversampling a class can beat the row count."""
+        return max(self.trials, *map(self._size_in, self._could_be)) if self.weighted else self.trials
 
     def _size_in(self, rows: Flags | None) -> float:
         """The denominator, counted in rows of the typical weight of these."""

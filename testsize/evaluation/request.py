@@ -1,0 +1,116 @@
+"""From the arguments of `evaluate` to the columns, metrics and claim that they ask for."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from testsize.errors import InputError
+from testsize.evaluation.report import SITE_CLAIMS
+from testsize.evaluation.suggestions import suggest_columns
+from testsize.inputs.columns import column_of, names_in
+from testsize.inputs.options import choice
+from testsize.inputs.outcomes import OUTCOMES
+from testsize.intervals.api import MetricLike
+from testsize.intervals.engine import Settings
+from testsize.intervals.prepare import Columns
+from testsize.metrics import METRICS, Metric, metric_named
+from testsize.metrics.custom import custom_metric
+from testsize.metrics.sample import Sample
+from testsize.metrics.statistic import UNBOUNDED
+from testsize.wording import quoted
+
+Names = str | Sequence[str]
+Prediction = str | Mapping[Any, str]
+METHOD_SUITS = {"delong": lambda metric: metric.name == "auc", "wilson": lambda metric: metric.proportion}
+METHOD_SUITS["exact"] = METHOD_SUITS["wilson"]
+
+
+def ask_for_unit(table: pd.DataFrame, taken: Sequence[str], if_independent: str) -> str:
+    """The message for a caller who has not said what is independent."""
+    likely = [name for name in suggest_columns(table)["cluster"] if name not in taken]
+    example = f"cluster={str(likely[0] if likely else 'donor')!r}"
+    hint = f" Likely columns: {quoted(likely, most=4)}." if likely else " No column looks like one."
+    return (
+        f"Name the independent unit, as in {example}, or say that rows are independent with {if_independent}. "
+        f"Rows that share a donor, site or passage make intervals too narrow if counted one by one.{hint}"
+    )
+
+
+def _as_list(pred: Prediction | Sequence[Prediction] | None) -> list[Prediction]:
+    return [] if pred is None else list(pred) if isinstance(pred, list | tuple) else [pred]  # type: ignore[list-item]
+
+
+def prediction_names(pred: Prediction | Sequence[Prediction] | None) -> list[str]:
+    return [name for each in _as_list(pred) for name in (each.values() if isinstance(each, Mapping) else [each])]
+
+
+def given_columns(table: pd.DataFrame, columns: Mapping[str, Any]) -> Columns:
+    def one(role: str) -> tuple[str, Any] | None:
+        names = names_in(columns[role])
+        found = [column_of(table, name, role) for name in names]
+        return (" + ".join(map(str, names)), found if len(found) > 1 else found[0]) if found else None
+
+    outcomes, models = names_in(columns["y"]), _as_list(columns["pred"])
+    if len(outcomes) != 1 and (models or not outcomes):
+        raise InputError("y names one outcome. Several columns are for systems' scores, which take no pred.")
+    if columns["pred"] is not None and not models:
+        raise InputError("pred is an empty list. Name a column, or leave it out if y is a score.")
+    predictions: dict[str, Any] = {name: column_of(table, name, "y") for name in outcomes[1:]}
+    for place, model in enumerate(models, start=1):
+        if isinstance(model, Mapping):
+            name = "model" if len(models) == 1 else f"model {place}"
+            predictions[name] = pd.DataFrame({label: column_of(table, part, "pred") for label, part in model.items()})
+        else:
+            values = column_of(table, model, "pred")
+            predictions[model] = values
+    if len(predictions) < len(models) + len(outcomes) - 1 or outcomes[0] in predictions:
+        raise InputError("The same column is named twice among y and pred. Name each once.")
+    subgroups = [(name, column_of(table, name, "by")) for name in columns["by"]]
+    y = outcomes[0], column_of(table, outcomes[0], "y")
+    return Columns(
+        y, predictions, one("cluster"), one("crossed"), one("site"), one("time"), one("sample_weight"), subgroups
+    )
+
+
+def possible_outcomes(wanted: Sequence[MetricLike]) -> list[str]:
+    declared = [metric_named(metric) for metric in wanted if not callable(metric)]
+    if any("losses" in metric.build for metric in declared):
+        raise InputError('"mean" takes scores as y, and no pred. For two systems, give y two columns.')
+    return [kind for kind in OUTCOMES if any(kind in metric.build for metric in declared)] or list(OUTCOMES)
+
+
+def chosen_metrics(
+    wanted: Sequence[MetricLike], prespecified: Sequence[str], sample: Sample, settings: Settings
+) -> list[Metric]:
+    """The metrics asked for; or else the prespecified ones; or else all that suit the data and the method."""
+    if asked := wanted or prespecified:
+        found = [
+            custom_metric(each, UNBOUNDED, sample.outcome) if callable(each) else metric_named(each) for each in asked
+        ]
+        distinct = {metric.name: metric for metric in found}
+        if len(distinct) < len(found):
+            raise InputError(f"Two metrics share a name: {quoted(metric.name for metric in found)}. Give each once.")
+        return found
+    has_calls = sample.prediction != "scores" or sample.threshold is not None or sample.outcome == "multiclass"
+    able = {
+        "calls": has_calls,
+        "scores": sample.prediction != "labels",
+        "probabilities": sample.prediction in ("probabilities", "values"),
+    }
+    takes_odds = sample.prediction != "scores" and sample.threshold is not None
+    suited = [
+        metric
+        for metric in METRICS.values()
+        if sample.outcome in metric.build
+        and sample.outcome in (metric.build if metric.reported is None else metric.reported)
+        and able[metric.needs]
+        and (metric.name != "net_benefit" or takes_odds)
+    ]
+    return list(filter(METHOD_SUITS.get(settings.method, lambda metric: True), suited)) or suited
+
+
+def headline(claim: str | None, statements: Mapping[str, str]) -> str:
+    if claim in SITE_CLAIMS and claim not in statements:
+        raise InputError(f'claim="{claim}" is about sites. Give site, or leave out claim.')
+    return next(iter(statements)) if claim is None else choice("claim", claim, statements)
