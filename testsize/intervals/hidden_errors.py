@@ -19,17 +19,30 @@ TELLING_CLUSTERS = 12  # with cases, from which small clusters can be seen to do
 PROBES = np.array([[-1.0], [0.25], [1.5]])  # in posterior SDs; they lean to the side of the bound
 
 
-def widened(limits: tuple[float, float], rate: float, hits: Floats, trials: Floats, tail: float) -> tuple[float, float]:
-    """`limits`, with the one that faces 1/2 moved out. `hits` and `trials` are counts of rows by cluster."""
-    if rate <= 0.5:
-        return limits[0], _upper(limits[1], rate, hits, trials, tail)
-    return min(limits[0], 1 - _upper(1 - limits[0], 1 - rate, np.maximum(trials - hits, 0), trials, tail)), limits[1]
+def widened(
+    limits: tuple[float, float], rate: float, hits: Floats, trials: Floats, tail: float, rows: Floats | None = None
+) -> tuple[float, float]:
+    """`limits`, with the one that faces 1/2 moved out. `hits` and `trials` are counts of rows by cluster.
+
+    Where a case adds a trial of its own, as a false positive does to precision, give all of each cluster's `rows`.
+    """
+    if rate > 0.5:
+        high = widened((1 - limits[1], 1 - limits[0]), 1 - rate, np.maximum(trials - hits, 0), trials, tail, rows)[1]
+        return min(limits[0], 1 - high), limits[1]
+    start, strength = limits[1], _fade(effective_count(hits), *FADING_CLUSTERS) * _fade(rate, *FADING_RATES)
+    if strength == 0 or start >= 1:
+        return limits
+    if rows is None:
+        bound = _upper(start, rate, hits, trials, tail)
+    else:
+        others = float(trials.sum() - hits.sum()) / rows.sum()
+        cases = _upper(min(others * start / (1 - start), 0.99), hits.sum() / rows.sum(), hits, rows, tail)
+        bound = max(cases / (cases + others), start)
+    return limits[0], start + strength * (bound - start)
 
 
 def _upper(start: float, rate: float, cases: Floats, trials: Floats, tail: float) -> float:
-    strength = _fade(effective_count(cases), *FADING_CLUSTERS) * _fade(rate, *FADING_RATES)
-    if strength == 0:
-        return start
+    """The posterior's upper limit, or `start` if that is higher."""
     weights, a, b = _posterior(rate, cases[trials > 0], trials[trials > 0])
     log_norm = betaln(a, b)
     low, high, bound = start, 1.0, start
@@ -43,7 +56,7 @@ def _upper(start: float, rate: float, cases: Floats, trials: Floats, tail: float
         if abs(step) < 1e-10 * bound or high - low < 1e-12:
             break
         bound = bound + step if low < bound + step < high else (low + high) / 2
-    return start + strength * (bound - start)
+    return bound
 
 
 def _fade(value: float, start: float, end: float) -> float:

@@ -54,9 +54,8 @@ def _of_rate(rates: Sequence[Rate], spread: Spread, tail: float) -> Limits:
         limits = _reaching_unseen([first], limits, tail)
     for rate in rates:
         if rate.clustered:
-            hits, mass = rate.columns
-            rows = np.minimum(hits * (rate.unit_trials / np.where(mass > 0, mass, 1)), rate.unit_trials)
-            limits = hidden_errors.widened(limits, rate.estimate, rows, rate.unit_trials, tail)
+            hits, trials, rows = rate.counts_by_unit()
+            limits = hidden_errors.widened(limits, rate.estimate, hits, trials, tail, rows)
     return limits
 
 

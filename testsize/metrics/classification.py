@@ -8,7 +8,7 @@ import numpy as np
 from testsize.errors import UndefinedMetricError
 from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import Combined, Statistic
-from testsize.metrics.totals import Rate
+from testsize.metrics.totals import FlaggedRate, Rate
 
 Builder = Callable[[Sample, Units], Statistic]
 
@@ -32,19 +32,19 @@ def false_alarms(sample: Sample, units: Units) -> Statistic:
 
 
 def ppv(sample: Sample, units: Units) -> Statistic:
-    rate = Rate(sample, units, sample.y, sample.called, "rows called positive", (sample.y, ~sample.y))
+    rate = FlaggedRate(sample, units, sample.y, sample.called, "rows called positive", (sample.y, ~sample.y))
     return rate if sample.prevalence is None else _at_prevalence(sample, units, lambda tp, fp, fn, tn: tp / (tp + fp))
 
 
 def npv(sample: Sample, units: Units) -> Statistic:
-    rate = Rate(sample, units, ~sample.y, ~sample.called, "rows called negative", (~sample.y, sample.y))
+    rate = FlaggedRate(sample, units, ~sample.y, ~sample.called, "rows called negative", (~sample.y, sample.y))
     return rate if sample.prevalence is None else _at_prevalence(sample, units, lambda tp, fp, fn, tn: tn / (tn + fn))
 
 
 def f1(sample: Sample, units: Units) -> Statistic:
     if sample.prevalence is not None:
         return _at_prevalence(sample, units, lambda tp, fp, fn, tn: f1_of_overlap(tp / (tp + fp + fn)))
-    overlap = Rate(sample, units, sample.called & sample.y, sample.called | sample.y, "positive or flagged rows")
+    overlap = FlaggedRate(sample, units, sample.called & sample.y, sample.called | sample.y, "positive or flagged rows")
     return Combined([overlap], f1_of_overlap, (0.0, 1.0))
 
 

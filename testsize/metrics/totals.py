@@ -61,6 +61,8 @@ class Rate(Totals):
     Where only one class can be a hit, or a miss, `could_be` marks those rows: an unseen one would weigh as they do.
     """
 
+    selected_by_prediction = False
+
     def __init__(
         self,
         sample: Sample,
@@ -70,7 +72,7 @@ class Rate(Totals):
         noun: str = "",
         could_be: tuple[Flags | None, Flags | None] = (None, None),
     ) -> None:
-        self._sample, self._could_be = sample, could_be
+        self._sample, self._units, self._could_be = sample, units, could_be
         hits = hits if among is None else hits & among
         self.successes = int(np.count_nonzero(hits))
         self.trials = len(hits) if among is None else int(np.count_nonzero(among))
@@ -101,6 +103,13 @@ class Rate(Totals):
         """The most independent trials that these rows can be worth. Oversampling a class can beat the row count."""
         return max(self.trials, *map(self._size_in, self._could_be)) if self.weighted else self.trials
 
+    def counts_by_unit(self) -> tuple[Floats, Floats, Floats | None]:
+        """Hits and trials as numbers of rows; and all rows, where the prediction decides which of them are trials."""
+        hits, mass = self.columns
+        trials = self.unit_trials * (self.most_trials() / self.trials)
+        rows = self._units.sizes if self.selected_by_prediction and not self.weighted else None
+        return np.minimum(hits * (trials / np.where(mass > 0, mass, 1)), trials), trials, rows
+
     def _size_in(self, rows: Flags | None) -> float:
         """The denominator, counted in rows of the typical weight of these."""
         if rows is None or not rows.any():
@@ -110,6 +119,12 @@ class Rate(Totals):
 
     def smallest_step(self) -> float:
         return 1 / self.effective_rows
+
+
+class FlaggedRate(Rate):
+    """A rate among rows that the prediction selects, such as precision."""
+
+    selected_by_prediction = True
 
 
 class Mean(Totals):
