@@ -32,6 +32,7 @@ class Risks:
     log_odds: Floats
     weight: Floats
     step: float = 0.0  # between the nodes of a continuous distribution
+    slope: float = 1.0  # the model reports these log odds over this
 
     @cached_property
     def risk(self) -> Floats:

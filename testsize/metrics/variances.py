@@ -15,6 +15,9 @@ from testsize.metrics.classification import cells, f1_of_overlap, mcc_of_cells
 from testsize.metrics.statistic import UNBOUNDED
 
 OUTCOME = np.array([[0.0], [1.0]])  # beside `Risks.joint`
+# The jackknife variance of a logistic fit exceeds Fisher's by about this much over sum p (1 - p), as simulation shows:
+# with the slope fixed, and free.
+SMALL_FIT = (0.7, 2.5)
 ROUNDING = 0.01  # between a stated rate and the one that other assumptions imply
 
 
@@ -35,6 +38,7 @@ class Contribution:
     skewness: float = 0.0
     kurtosis: float = 3.0
     second_order: float = 0.0
+    growth: float | None = None  # of the log standard error with the estimate, where skewness does not say
     unevenness: float = 0.0  # the squared coefficient of variation of the information that a row holds
     by_class: float = 0.0  # the share of `variance` that the outcome alone explains
     long_tailed: bool = False
@@ -170,7 +174,7 @@ def accuracy(assumed: Assumed) -> Contribution:
         rate = assumed.need("expected", 0, 1)
         return proportion(rate, rows=Calls(rate, rate, assumed.prevalence or 0.5))
     calls = _calls(assumed, "expected")
-    tp, fp, fn, tn = _cells(calls)
+    tp, _, _, tn = _cells(calls)
     return _checked(assumed, _of_cells(calls, lambda tp, fp, fn, tn: tp + tn, [Part(tp + tn)], float))
 
 
@@ -237,7 +241,7 @@ def f1(assumed: Assumed) -> Contribution:
         calls = _possible(assumed, recall, 1 - false_positives / (1 - prevalence), prevalence)
     else:
         calls = _calls(assumed, "expected and prevalence")
-    tp, fp, fn, tn = _cells(calls)
+    tp, _, _, tn = _cells(calls)
     overlap = Part(tp / (1 - tn), 1 - tn)
     return _checked(
         assumed, _of_cells(calls, lambda tp, fp, fn, tn: 2 * tp / (2 * tp + fp + fn), [overlap], f1_of_overlap)
@@ -393,7 +397,9 @@ def calibration(assumed: Assumed, *, free: bool, slope: bool) -> Contribution:
     """By the Fisher information of the calibration model (Riley et al. 2021)."""
     if _is_continuous(assumed):
         return _line(assumed, free=free, slope=slope)
-    _ideal(assumed, float(slope))
+    # A slope other than 1 is a calibrated model's log odds divided by it, which leaves the AUC as it is.
+    value = (assumed.get("expected", 0) or 1.0) if slope and "risks" not in assumed else float(slope)
+    _ideal(assumed, value)
     risks = assumed.risks
     information = risks.risk * (1 - risks.risk)
     total = dot(risks.weight, information)
@@ -403,7 +409,15 @@ def calibration(assumed: Assumed, *, free: bool, slope: bool) -> Contribution:
     if free and spread < 1e-12:
         raise InputError("Every row in risks has the same risk, so there is no slope. Give risks that vary.")
     lever = centred / spread if slope else 1 / total - (centre * centred / spread if free else 0)
-    return _moments(float(slope), (OUTCOME - risks.risk) * lever, risks.joint, information, rows=risks)
+    scale = value or 1.0
+    found = _moments(value, (OUTCOME - risks.risk) * lever * scale, risks.joint, information)
+    bend = dot(risks.weight * information * (2 * risks.risk - 1), lever**3 + np.zeros_like(centred))
+    return replace(
+        found,
+        second_order=SMALL_FIT[free] * found.variance / total,
+        growth=bend * scale**3 / (2 * found.variance**2),
+        rows=risks if scale == 1 else replace(risks, slope=scale),
+    )
 
 
 def oe_ratio(assumed: Assumed) -> Contribution:
@@ -445,7 +459,8 @@ def r2(assumed: Assumed) -> Contribution:
         assumed.agrees(assumed.need("r2", 0, 1), ["r2"], ROUNDING)
     value = assumed.need("r2" if "r2" in assumed else "expected", 0, 1)
     model = _regression(assumed.changed(r2=value), scaled=False)
-    return Contribution(value, 4 * value * (1 - value) ** 2, kurtosis=9.0, long_tailed=True, rows=model)
+    growth = 1 / (2 * value) - 2 / (1 - value)  # of the standard error, and as much again as it is a ratio
+    return Contribution(value, 4 * value * (1 - value) ** 2, kurtosis=9.0, growth=growth, long_tailed=True, rows=model)
 
 
 def _loss(assumed: Assumed, value: float, power: float | None) -> Contribution:

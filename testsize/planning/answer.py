@@ -17,10 +17,11 @@ from testsize.planning.budget import budget_of
 from testsize.planning.layout import Layout
 from testsize.planning.problem import Problem, Question, question_of
 from testsize.planning.result import Assurance, Plan, Scenario, Target
-from testsize.planning.sizing import Costs, Sizes, least, solve
+from testsize.planning.sizing import Costs, Goal, Sizes, least, solve
 from testsize.wording import counted, listed, percent
 
 SCENARIOS = 4
+TESTS = ("power", "bound", "noninferiority")
 
 
 def answer(call: Mapping[str, Any]) -> Plan:
@@ -84,7 +85,9 @@ def _targets(arguments: dict[str, Any], pilot: Any) -> tuple[Assumed, list[Assum
             )
     given, each = Assumed("", arguments), []
     for target in arguments.get("targets", [{}]):
-        merged = {**arguments, **target}
+        # A target that asks its own kind of question does not inherit the other kind.
+        other = TESTS if "margin" in target else ("margin",) if target.keys() & TESTS else ()
+        merged = {name: value for name, value in arguments.items() if name not in other} | target
         if "metric" not in merged:
             raise InputError('Name the metric to plan for, such as "accuracy" or "auc".')
         each.append(Assumed(canonical_name(merged["metric"]), merged))
@@ -103,17 +106,21 @@ def _sizes(given: Assumed, each: list[Assumed], pilot: Any) -> Sizes:
     if solving and any(name in given for name in ("cluster_cost", "site_cost")):
         return sizes
     if "cluster_size" in sizes.free() and (len(sizes.free()) > solving or sizes.rows):
-        sizes = sizes._replace(cluster_size=pilot.rows / pilot.clusters)
+        sizes = sizes.fixing(cluster_size=pilot.rows / pilot.clusters)
     if "clusters_per_site" in sizes.free() and len(sizes.free()) > solving and pilot.study.site is not None:
-        sizes = sizes._replace(clusters_per_site=pilot.clusters / len(pilot.study.site))
+        sizes = sizes.fixing(clusters_per_site=pilot.clusters / len(pilot.study.site))
     return sizes
 
 
 def _measures(each: list[Assumed], sizes: Sizes) -> bool:
     """Whether power comes with a number of units but nothing to beat, and so asks what could be shown."""
     first = each[0]
-    aimless = not any(name in first for name in ("margin", "bound", "noninferiority", "expected"))
-    return aimless and bool(sizes.rows or sizes.clusters or sizes.sites)
+    aimless = not any(name in first for name in ("margin", *TESTS[1:]))
+    return (
+        aimless
+        and not isinstance(first.given.get("expected"), list)
+        and bool(sizes.rows or sizes.clusters or sizes.sites)
+    )
 
 
 def _named(questions: list[Question]) -> list[Question]:
@@ -131,7 +138,9 @@ def _named(questions: list[Question]) -> list[Question]:
 
 def _refuse_unused(arguments: Mapping[str, Any], given: Assumed, each: list[Assumed]) -> None:
     targets = arguments.get("targets", [{}])
-    used = given.used.union(*(assumed.used - target.keys() for assumed, target in zip(each, targets, strict=True)))
+    used = given.used.union(
+        *((assumed.used & assumed.given.keys()) - target.keys() for assumed, target in zip(each, targets, strict=True))
+    )
     unused = [name for name in arguments if name not in used and name != "rng"]
     unused += [
         name for assumed, target in zip(each, targets, strict=True) for name in target if name not in assumed.used
@@ -172,11 +181,11 @@ def _at_fixed_size(questions: list[Question], sizes: Sizes, layout: Layout) -> t
     raise InputError(f"The size and {target} were both given, so nothing is left to solve for. Leave one out.")
 
 
-def _each_target(problem: Problem, goals: list[Any], solved_for: str) -> tuple[Target, ...]:
+def _each_target(problem: Problem, goals: list[Goal], solved_for: str) -> tuple[Target, ...]:
     layout, sizes, found = problem.layout, problem.sizes, []
     if len(sizes.free()) > 1:  # the cheapest design's inner sizes stand
         inner = {"cluster_size": layout.cluster_size, "clusters_per_site": layout.clusters / layout.units}
-        sizes = sizes._replace(**{level: inner[level] for level in sizes.free()[1:]})  # type: ignore[arg-type]
+        sizes = sizes.fixing(**{level: inner[level] for level in sizes.free()[1:]})
     for question, goal in zip(problem.questions, goals, strict=True):
         own = None
         if sizes.free():
@@ -293,7 +302,7 @@ def _report(
         binding=question.name if targets else None,
         targets=targets,
         scenarios=_scenarios(problem, solved_for, problem.costs),
-        pilot=question.pilot and question.pilot.summary(goal, layout, whole, solved_for),
+        pilot=question.pilot.summary(goal, layout, whole, solved_for) if question.pilot else None,
         budget=budget,
         assurance=assurance,
         assumptions=stated,

@@ -9,6 +9,7 @@ import numpy as np
 
 from testsize.errors import InputError
 from testsize.inputs.options import closest, number, whole_number
+from testsize.metrics import METRICS
 from testsize.metrics.assumed import Assumed, plain_risks
 from testsize.planning.layout import Clustering
 from testsize.planning.sizing import MOST, MOST_WITHIN, Costs, Sizes
@@ -21,6 +22,8 @@ PER_TARGET = (
     *("confidence_level", "alternative", "method"),
 )
 MOST_TARGETS = 50
+MOST_CV = 5.0
+UNKNOWN = Clustering(math.nan)
 
 
 def plain_arguments(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -94,43 +97,40 @@ def stated_sizes(given: Assumed, pilot_clustered: bool, icc_given: bool, site_ic
     return Sizes(rows, clusters, size, sites, per_site, clustered, sited)
 
 
-def stated_clustering(given: Assumed, sizes: Sizes, known: Clustering | None) -> Clustering:
-    """`known` is a pilot's, whose parts stand unless they are given."""
-    if not (sizes.clustered or sizes.sited):
-        return known or Clustering()
+def stated_clustering(given: Assumed, sizes: Sizes, known: Clustering = UNKNOWN) -> Clustering:
+    """`known` is a pilot's, whose parts stand unless they are given. Those that are unknown are NaN."""
 
-    def value(name: str, high: float, otherwise: float | None) -> float | None:
+    def value(name: str, high: float, otherwise: float) -> float:
         found = given.get(name, 0, high, closed=True)
         return otherwise if found is None else found
 
-    site_icc = value("site_icc", 1, known.site_icc if known and known.strata > 1 else None) if sizes.sited else 0.0
-    if site_icc is None:
+    site_icc = site_cv = 0.0
+    if sizes.sited:
+        site_icc = value("site_icc", 1, known.site_icc if known.strata > 1 else math.nan)
+        site_cv = value("site_size_cv", MOST_CV, known.site_cv)
+    if math.isnan(site_icc):
         raise InputError(
             "A plan with sites needs site_icc: how alike the contributions of two clusters at one site are. "
             "Give it, or a pilot with site. For a claim about these same sites, leave sites out."
         )
+    strata = 1 if sizes.sited else known.strata
     if not sizes.clustered:
-        return Clustering(site_icc, 0.0, site_icc, value("site_size_cv", 5, known and known.site_cv) or 0.0, site_icc)
-    icc = value("icc", 1, known.icc + (site_icc - known.site_icc) if known and not math.isnan(known.icc) else None)
-    if icc is None and sizes.cluster_size != 1:
+        return Clustering(site_icc, 0.0, site_icc, site_cv, site_icc, strata)
+    icc = value("icc", 1, min(known.icc + site_icc - known.site_icc, 1.0))
+    if math.isnan(icc) and sizes.cluster_size != 1:
         raise InputError(
             "Rows in one cluster are alike, so a clustered plan needs icc or a clustered pilot. icc belongs to a row's "
             "contribution to the metric, not to the outcome, so a pilot is the safer way; icc=1 is the worst case."
         )
-    icc = site_icc if icc is None else min(icc, 1.0)
-    if site_icc > icc:
+    icc = site_icc if math.isnan(icc) else icc
+    if site_icc > icc + 1e-12:
         raise InputError(f"site_icc ({site_icc:g}) cannot exceed icc ({icc:g}): rows in a cluster also share a site.")
-    size_cv = value("cluster_size_cv", 5, known and known.size_cv) or 0.0
-    if size_cv and sizes.cluster_size == 1 and "cluster_size_cv" in given:
+    size_cv = value("cluster_size_cv", MOST_CV, 0.0 if sizes.cluster_size == 1 else known.size_cv)
+    if size_cv and sizes.cluster_size == 1:
         raise InputError("Clusters with a mean of one row cannot vary in size. Leave out cluster_size_cv.")
-    return Clustering(
-        icc,
-        0.0 if sizes.cluster_size == 1 else size_cv,
-        site_icc,
-        (value("site_size_cv", 5, known and known.site_cv) or 0.0) if sizes.sited else 0.0,
-        1.0 if given.raw("cluster_label") else known.information_icc if known else icc,
-        known.strata if known and not sizes.sited else 1,
-    )
+    labelled = "binary" in METRICS[given.metric].build and given.raw("cluster_label")
+    information_icc = 1.0 if labelled else icc if math.isnan(known.icc) else known.information_icc
+    return Clustering(icc, size_cv, site_icc, site_cv, information_icc, strata)
 
 
 def stated_costs(given: Assumed, sizes: Sizes) -> Costs | None:

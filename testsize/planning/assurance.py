@@ -69,7 +69,7 @@ def _simulated(question: Question, layout: Layout, runs: Runs) -> tuple[Floats, 
     if part.rows > MOST_STUDY_ROWS or part.rows * runs.count > MOST_ROWS:
         raise InputError(
             f"Simulating {runs.count:,} studies of {part.rows:,.0f} rows passes the limit of {MOST_STUDY_ROWS:,} rows "
-            f"a study and {MOST_ROWS:,} in all. Lower n_simulations, or rely on the formulas, which are good at this size."
+            f"a study and {MOST_ROWS:,} in all. Lower n_simulations, or plan without simulation."
         )
     if (key := (question.name, layout)) not in runs.done:
         if question.pilot is not None or question.name not in runs.done:

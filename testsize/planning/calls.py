@@ -5,6 +5,8 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
+ENDS = ("-inf", "inf")
+
 
 def python_call(arguments: Mapping[str, Any], pilot: bool) -> str:
     words = [json.dumps(arguments["metric"])] if "metric" in arguments else []
@@ -13,28 +15,26 @@ def python_call(arguments: Mapping[str, Any], pilot: bool) -> str:
 
 
 def _literal(value: Any) -> str:
-    return json.dumps(value) if isinstance(value, str) else repr(value)
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
 
 
 def command_line(arguments: Mapping[str, Any], pilot: bool) -> str:
-    words = ["testsize", "plan"]
+    table = " --pilot FILE --y COLUMN --pred COLUMN --cluster COLUMN" if pilot else ""
+    return f"testsize plan {_flags(arguments)}{table}"
+
+
+def _flags(arguments: Mapping[str, Any]) -> str:
+    words = [arguments["metric"]] if "metric" in arguments else []
     for name, value in arguments.items():
         flag = "--" + name.replace("_", "-")
-        if name == "metric":
-            words.append(value)
-        elif name == "targets":
-            words += [word for target in value for word in ("--target", json.dumps(target))]
+        if name == "targets":
+            words += [word for target in value for word in ("--target", _flags(target))]
         elif isinstance(value, bool):
             words.append(flag if value else "--un" + name)
+        elif name == "bounds":
+            words += [flag, *(end if item is None else str(item) for item, end in zip(value, ENDS, strict=True))]
         elif name == "risks" and isinstance(value, list):
             words += [flag, ",".join(map(repr, value))]
-        else:
-            items = value if isinstance(value, list) else [value]
-            if name == "bounds":
-                words += [
-                    flag,
-                    *(str(end if item is None else item) for item, end in zip(items, ("-inf", "inf"), strict=True)),
-                ]
-            else:
-                words += [word for item in items for word in (flag, str(item))]
-    return shlex.join(words) + (" --pilot FILE --y COLUMN --pred COLUMN --cluster COLUMN" if pilot else "")
+        elif name != "metric":
+            words += [word for item in (value if isinstance(value, list) else [value]) for word in (flag, str(item))]
+    return shlex.join(words)

@@ -46,7 +46,7 @@ def difference(
         raise InputError("disagreement and correlation say the same thing in two ways. Give one of them.")
     if "disagreement" in assumed and not counts_disagreements(metric):
         raise InputError(
-            f"disagreement is for accuracy, sensitivity and specificity. For {metric.name}, give correlation or a pilot."
+            f"disagreement is for accuracy, sensitivity and specificity. For {metric.name}, give correlation."
         )
     if not counts_disagreements(metric):
         correlation = assumed.need("correlation", -1, 1)

@@ -7,12 +7,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
-from scipy.special import betaincinv, ndtr
+from scipy.special import ndtr
 
-from testsize.intervals.limits import Difference, Limits, clustered_step, critical, smooth, wilson
+from testsize.intervals.limits import (
+    Difference,
+    Limits,
+    clustered_step,
+    critical,
+    effective_trials,
+    smooth,
+    stretches,
+    wilson,
+)
 from testsize.metrics import Metric
+from testsize.metrics.statistic import UNBOUNDED
 from testsize.metrics.totals import unseen_share
-from testsize.metrics.variances import Contribution, slopes
+from testsize.metrics.variances import Contribution, Part, slopes
 from testsize.planning import proportions
 from testsize.planning.layout import Clustering, Layout, Scatter, scatter
 from testsize.planning.search import crossing
@@ -52,7 +62,7 @@ class Forecast:
     @cached_property
     def bounds(self) -> Limits:
         low, high = self.row.range or self.metric.range
-        return (-math.inf, math.inf) if self.models else (low, high)
+        return UNBOUNDED if self.models else (low, high)
 
     def scatter(self, layout: Layout) -> Scatter:
         return scatter(self.row, self.clustering, layout.part(self.share))
@@ -89,7 +99,7 @@ class Forecast:
         """The chance that the limit on `side` leaves out `null`."""
         if self.is_binomial(layout):
             part = self.row.parts[0]
-            among = type(part)(part.rate, part.share * self.share)
+            among = Part(part.rate, part.share * self.share)
             return proportions.exact_power(among, round(layout.rows), null, side, tail, self.method)
         if layout.part(self.share).units < 2:
             return 0.0
@@ -107,12 +117,15 @@ class Forecast:
         if self.method != "auto":
             return self._inside(value + z * spread.se), spread.se
         # The part of the standard error's noise that does not follow the estimate widens the limit's spread.
-        noise = 0.0 if self.is_binomial(layout) else max(1 / (2 * spread.se_df) - spread.skew**2 / 4, 0.0)
-        z *= math.sqrt(1 + critical(tail, spread.df) ** 2 * min(noise, 1 / (2 * spread.df) if self.row.parts else 1))
-        if len(self.row.parts) == 1 and self.row.combine is float:
-            size = max(value * (1 - value) / spread.se**2 - 1, 1e-2)
-            estimate = self._inside(float(betaincinv(value * size, (1 - value) * size, ndtr(z))))
-            return estimate, spread.se * math.sqrt(estimate * (1 - estimate) / (value * (1 - value)))
+        plain = bool(self.row.parts) and layout.rows == layout.units
+        noise = 0.0 if plain else max(1 / (2 * spread.se_df) - spread.skew**2 / 4, 0.0)
+        if self.row.long_tailed:  # so does the stretch for a skewness that is seen by chance
+            noise += stretches(0.0, 1.0, spread.df, spread.skew_noise, UNBOUNDED)[1] ** 2 / 3
+        z *= math.sqrt(1 + critical(tail, spread.df) ** 2 * noise)
+        if self.row.growth is not None:  # such an estimate leans to the side where it is less precise
+            lean = max(min(self.row.growth * spread.se, 0.3), -0.3)
+            error = z + lean * (1 + 2 * z * z / (1 + abs(lean * z))) / 3
+            return value + spread.se * error, spread.se * math.exp(lean * max(min(error, 2), -2))
         skew = spread.skew
         # Wilson and Hilferty's cube gives the quantile of a gamma distribution, whose variance follows its mean.
         ratio = max(1 + skew * z / 6 - skew**2 / 36, 0.2) ** 3
@@ -129,7 +142,7 @@ class Forecast:
         if self.method != "auto":
             return self._textbook(estimate, se, spread, layout, tail)
         if self.row.parts:
-            return self._from_parts(estimate, spread, layout, tail)
+            return self._from_parts(estimate, se, spread, layout, tail)
         se, skew = se * spread.typical, _typical_skew(spread, side) if self.row.long_tailed else 0.0
         if self.models and not self.paired:
             return self._unpaired(estimate, layout, tail, side)
@@ -160,7 +173,7 @@ class Forecast:
             moves.append((value - low, high - value)[::sign])
         return estimate - math.hypot(moves[0][0], moves[1][0]), estimate + math.hypot(moves[0][1], moves[1][1])
 
-    def _from_parts(self, estimate: float, spread: Scatter, layout: Layout, tail: float) -> Limits:
+    def _from_parts(self, estimate: float, se: float, spread: Scatter, layout: Layout, tail: float) -> Limits:
         row, rates = self.row, [part.rate for part in self.row.parts]
         gradient = [1.0] if row.combine is float else slopes(row.combine, rates)
         if estimate != row.value:  # each part takes its share of the estimate's error
@@ -172,7 +185,7 @@ class Forecast:
             rates = [min(max(rate + scale * pull, 1e-9), 1 - 1e-9) for rate, pull in zip(rates, pulls, strict=True)]
         centre, below, above = float(row.combine(*rates)), [], []
         for place, part in enumerate(row.parts):
-            limits = self._of_rate(rates[place], part.share, spread, layout, tail)
+            limits = self._of_rate(rates[place], part, se / spread.se, spread, layout, tail)
             ends = [float(row.combine(*rates[:place], limit, *rates[place + 1 :])) - centre for limit in limits]
             below.append(-min(0.0, *ends))
             above.append(max(0.0, *ends))
@@ -183,19 +196,24 @@ class Forecast:
         )
         return centre - low, centre + high
 
-    def _of_rate(self, rate: float, share: float, spread: Scatter, layout: Layout, tail: float) -> Limits:
+    def _of_rate(self, rate: float, part: Part, grown: float, spread: Scatter, layout: Layout, tail: float) -> Limits:
+        """The limits when `part` comes out at `rate`, with a standard error that is `grown` times its usual one."""
+        share = part.share
         trials = layout.rows * share
         if layout.rows == layout.units:
             return wilson(rate, trials, tail)
         if len(self.row.parts) > 1:
             own = Contribution(rate, 1.0, kurtosis=self.row.kurtosis, unevenness=1 / share - 1)
             spread = scatter(own, self.clustering, layout)
-        se = math.sqrt(rate * (1 - rate) * spread.design_effect / trials) * spread.typical
-        # The clusters that hold any of the rows that count, taken as equal in size.
-        holding = layout.units * (1 + self.clustering.unit_cv2(layout)) ** 0.5
-        holding /= 1 + self.clustering.information_cv2(layout, 1 / share - 1)
-        units = None if self.rough else max(holding, 2.0)
-        return proportions.clustered_limits(rate, se, spread.df, trials, units, tail)
+        se = math.sqrt(part.rate * (1 - part.rate) * spread.design_effect / trials) * grown
+        limits = wilson(rate, effective_trials(rate, se * spread.typical, spread.df, trials, tail), tail)
+        if self.rough:
+            return limits
+        # The clusters that hold any of the rows that count, taken as equal in size. Simulation shows that
+        # unequal ones then keep about half of the variance that their sizes add.
+        sizes = 1 + self.clustering.unit_cv2(layout)
+        holding = layout.units * sizes / (1 + self.clustering.information_cv2(layout, 1 / share - 1))
+        return proportions.with_hidden_errors(limits, rate, se / sizes**0.25, trials, max(holding, 2.0), tail)
 
     def _textbook(self, estimate: float, se: float, spread: Scatter, layout: Layout, tail: float) -> Limits:
         if self.method in ("wilson", "exact"):

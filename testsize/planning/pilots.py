@@ -137,7 +137,7 @@ class Pilot:
 
     def with_sites(self, clustering: Clustering) -> Clustering:
         """`clustering` with the share of the variance that fixed sites had taken out."""
-        site, rows = self.study.site, len(self.study)
+        site = self.study.site
         if site is None or len(site) < 2 or not self.row.variance:
             return clustering
         units = Units(len(site), site.codes)
@@ -216,7 +216,7 @@ def _contribution(metric: Metric, statistic: Statistic, sample: Sample) -> Contr
     rates = [part for part in statistic.parts if isinstance(part, Rate) and 0 < part.estimate < 1]
     if len(rates) < len(statistic.parts):
         return replace(found, root=metric.name == "rmse")
-    linked = np.corrcoef(*map(finite_deviations, rates[:2]))[0, 1] if len(rates) > 1 else 0.0
+    linked = np.corrcoef([finite_deviations(rate) for rate in rates[:2]])[0, 1] if len(rates) > 1 else 0.0
     parts = tuple(Part(rate.estimate, rate.effective_rows / rows) for rate in rates)
     return replace(found, parts=parts, combine=statistic.combine, part_correlation=float(linked))
 
@@ -257,13 +257,11 @@ def from_pilot(metric: Metric, result: Interval, assumed: Assumed, sizes: Sizes,
         known = pilot.with_sites(known)
         if "site_icc" not in assumed and 1 < known.strata < FEW_SITES:
             assumed.cautions.append(
-                f"site_icc ({known.site_icc:.2g}) rests on only {known.strata} sites, and is often too low with so few. "
-                "See what a larger one does to the plan."
+                f"site_icc ({known.site_icc:.2g}) rests on only {known.strata} sites, and is often too low with so "
+                "few. See what a larger one does to the plan."
             )
     elif known.strata > 1:
         assumed.cautions.append(f"The claim is about the pilot's {known.strata} sites. For new ones, give sites.")
-    if not (sizes.clustered or sizes.sited):
-        known = replace(known, icc=0.0)
     forecast = replace(own, row=row, models=models, clustering=stated_clustering(assumed, sizes, known), method=method)
     if method in ("delong", "obuchowski") and metric.name == "auc":
         return pilot, _by_delong(pilot, forecast)

@@ -72,7 +72,9 @@ def _sample(model: Any, z: Floats, outcome: Floats) -> Sample:
         return Sample(y, 1.0 * (right == y), "binary", "probabilities", threshold=model.threshold)
     if isinstance(model, Risks):
         parts = [_quantiles(model, kind, part) for kind, part in enumerate((1 - level[:HALF], level[HALF:]))]
-        return Sample(y, expit(np.concatenate(parts).clip(-35, 35)), "binary", "probabilities", threshold=0.5)
+        return Sample(
+            y, expit((np.concatenate(parts) / model.slope).clip(-35, 35)), "binary", "probabilities", threshold=0.5
+        )
     if isinstance(model, Regression):
         pred = model.r2 * outcome + math.sqrt(model.r2 * (1 - model.r2)) * z
         return Sample(model.mean + model.sd * outcome, model.mean + model.sd * pred / model.slope, "continuous")
@@ -86,7 +88,7 @@ def _quantiles(risks: Risks, kind: int, levels: Floats) -> Floats:
     if risks.step:
         return np.asarray(np.interp(levels, risks.below[kind], risks.log_odds))
     upto = risks.joint[kind].cumsum()
-    return risks.log_odds[np.minimum(np.searchsorted(upto, levels * upto[-1]), len(upto) - 1)]
+    return np.asarray(risks.log_odds[np.minimum(np.searchsorted(upto, levels * upto[-1]), len(upto) - 1)])
 
 
 def _losses(model: Losses, z: Floats) -> Floats:

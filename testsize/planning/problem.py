@@ -102,7 +102,7 @@ def _contribution(metric: Metric, assumed: Assumed, method: str) -> Contribution
 def _from_assumptions(
     metric: Metric, assumed: Assumed, sizes: Sizes, method: str
 ) -> tuple[Forecast, tuple[str, tuple[float, float]] | None]:
-    clustering = stated_clustering(assumed, sizes, None)
+    clustering = stated_clustering(assumed, sizes)
     if not is_comparison(assumed.given):
         row = _contribution(metric, assumed, method)
         if assumed.given.get("cluster_label") and sizes.cluster_size != 1 and clustering.icc < row.by_class - 1e-9:
@@ -149,6 +149,7 @@ def _goal(assumed: Assumed, forecast: Forecast, level: float) -> tuple[str, Goal
     if bound is not None and forecast.models:
         raise InputError("bound is for one model. To compare two, give noninferiority or leave it out.")
 
+    null: float | None
     good = SIDES.get(alternative or "") or SIDES.get(metric.better or "", 0)
     if allowed is not None:
         if not good or alternative == "two-sided" or good != SIDES.get(metric.better or "", good):

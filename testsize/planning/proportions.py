@@ -8,7 +8,7 @@ from scipy.special import betainc, betaincinv, gammaln, ndtri
 
 from testsize.arrays import Floats
 from testsize.intervals import hidden_errors
-from testsize.intervals.limits import Limits, critical, effective_trials, wilson
+from testsize.intervals.limits import Limits, critical
 from testsize.metrics.variances import Part
 
 MOST_TYPICAL = 400  # clusters; with more, the cases are too spread out for the beta-binomial bound to apply
@@ -20,17 +20,12 @@ def clopper_pearson(rate: float, trials: float, tail: float) -> Limits:
     return float(betaincinv(hits, misses + 1, tail)), float(betaincinv(hits + 1, misses, 1 - tail))
 
 
-def clustered_limits(rate: float, se: float, df: float, trials: float, units: float | None, tail: float) -> Limits:
-    """The default limits, when `trials` rows in `units` clusters show this rate and standard error.
-
-    Without `units`, the beta-binomial bound is left out.
-    """
-    limits = wilson(rate, effective_trials(rate, se, df, trials, tail), tail)
-    if units is None or trials < 1.01 * units:
-        return limits
+def with_hidden_errors(limits: Limits, rate: float, se: float, trials: float, units: float, tail: float) -> Limits:
+    """`limits` with the beta-binomial bound, for `trials` rows in `units` equal clusters and a true standard error."""
     rare, size = min(rate, 1 - rate), trials / units
-    variance = max(se * se * (units - 1), rare * (1 - rare) / size * (1 - 1 / units))
-    if units / (1 + variance / rare**2) >= hidden_errors.FADING_CLUSTERS[1] or rare >= hidden_errors.FADING_RATES[1]:
+    variance = max(se * se * units, rare * (1 - rare) / size)
+    spread_over = units / (1 + variance / rare**2)
+    if size < 1.01 or spread_over >= hidden_errors.FADING_CLUSTERS[1] or rare >= hidden_errors.FADING_RATES[1]:
         return limits
     cases, sizes = _typical_counts(rare, variance, size, round(units))
     return hidden_errors.widened(limits, rate, cases if rate <= 0.5 else sizes - cases, sizes, tail)

@@ -163,7 +163,10 @@ class Plan(Result):
         """The plan with some arguments changed. None leaves one out."""
         from testsize.planning.api import plan
 
-        return plan(**{**self.arguments, "pilot": self._problem().pilot, **changes})
+        arguments = {**self.arguments, "pilot": None if self.pilot is None else self._problem().pilot, **changes}
+        if arguments.get("assurance") is None and arguments.get("n_simulations") is None:
+            arguments["rng"] = changes.get("rng")
+        return plan(**arguments)
 
     def curve(self, vary: str | None = None, values: Iterable[float] | None = None) -> pd.DataFrame:
         """Margin and power as one size varies and the others stay as planned, one row a size.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scipy.special import ndtri
 
@@ -15,7 +15,7 @@ from testsize.planning import proportions
 from testsize.planning.forecast import Forecast
 from testsize.planning.layout import Layout, Whole
 from testsize.planning.search import cheapest, smallest
-from testsize.wording import counted, percent
+from testsize.wording import counted, listed, percent
 
 MOST = 10**10  # of rows, clusters or sites; and of rows in a cluster, or clusters at a site
 MOST_WITHIN = 10**7
@@ -90,25 +90,23 @@ class Sizes(NamedTuple):
 
     def free(self) -> list[str]:
         """The sizes that are left to choose, from the top."""
-        if not self.clustered and not self.sited:
-            return [] if self.rows else ["rows"]
-        within = [] if self.cluster_size or (self.rows and self._total()) else ["cluster_size"]
         total = self._total() or self.rows
         if not self.sited:
-            return ([] if total else ["clusters"]) + within
-        if self.sites:
-            return ([] if total else ["clusters_per_site"]) + within
-        return (
-            ([] if total and self.clusters_per_site else ["sites"])
-            + ([] if total or self.clusters_per_site else ["clusters_per_site"])
-            + within
-        )
+            above = {"clusters" if self.clustered else "rows": total}
+        else:
+            sites = self.sites or (total and self.clusters_per_site)
+            above = {"sites": sites, "clusters_per_site": total or self.clusters_per_site}
+        known = above | {"cluster_size": self.cluster_size or (self.rows and self._total())}
+        return [level for level, size in known.items() if not size]
+
+    def fixing(self, **chosen: Any) -> Sizes:
+        return self._replace(**chosen)
 
     def _total(self) -> float | None:
         return self.clusters or (self.sites and self.clusters_per_site and self.sites * self.clusters_per_site)
 
     def layout(self, **chosen: float) -> Layout:
-        sizes = self._replace(**chosen) if chosen else self  # type: ignore[arg-type]
+        sizes = self.fixing(**chosen)
         clusters = sizes._total() or (sizes.rows or 0) / (sizes.cluster_size or 1)
         size = sizes.cluster_size or (sizes.rows or 0) / clusters
         sites = (sizes.sites or clusters / (sizes.clusters_per_site or 1)) if sizes.sited else None
@@ -123,8 +121,6 @@ class Sizes(NamedTuple):
         total = self._total() or (self.rows and self.rows / (self.cluster_size or 1))
         if level == "sites":
             return 2, int(total or MOST)
-        if level == "cluster_size" and self.rows:
-            return 1, max(self.rows // (self.sites or 2), 1)
         return (1, MOST_WITHIN) if level in ("cluster_size", "clusters_per_site") else (2, MOST)
 
 
@@ -164,15 +160,15 @@ def _least(goal: Goal, sizes: Sizes, level: str, start: float | None) -> int | N
 def solve(goals: Sequence[Goal], sizes: Sizes, costs: Costs | None) -> tuple[Layout, str]:
     """The layout that meets the goals, and the size that was solved for."""
     free = sizes.free()
-    if len(free) > 1 or (sizes.rows and free == ["cluster_size"]):
+    if sizes.rows and "cluster_size" in free:
+        raise InputError("With rows given, the plan must know how they are grouped. Give clusters or cluster_size.")
+    if len(free) > 1:
         if costs is None:
             raise InputError(
-                f"More than one design would do, since {' and '.join(free if len(free) > 1 else ['clusters', *free])} "
-                "are open. Give all but one of them; or give row_cost and cluster_cost (and site_cost) for the cheapest."
+                f"More than one design would do, since {listed(free)} are open. Give all but one of them; or, for "
+                "the cheapest, give row_cost and cluster_cost (and site_cost)."
             )
-        if len(free) > 1:
-            return _cheapest(goals, sizes, free, costs), free[0]
-        raise InputError("With rows fixed, give clusters or cluster_size too. For the cheapest design, leave out rows.")
+        return _cheapest(goals, sizes, free, costs), free[0]
     found = least(goals, sizes, free[0])
     if found is None:
         raise unreachable(goals, sizes, free)
@@ -192,13 +188,13 @@ def _cheapest(goals: Sequence[Goal], sizes: Sizes, free: list[str], costs: Costs
         if len(levels) == 1:
             found = least(goals, fixed, level, hints.get(level))
             hints.update({level: found} if found else {})
-            return None if found is None else fixed._replace(**{level: found})  # type: ignore[arg-type]
+            return None if found is None else fixed.fixing(**{level: found})
         designs: dict[int, Sizes | None] = {}
 
         def cost(size: int) -> float:
-            design = best(fixed._replace(**{level: size}), levels[:-1])  # type: ignore[arg-type]
+            design = best(fixed.fixing(**{level: size}), levels[:-1])
             if design and size > 1:  # rounding up the level above may leave room to spare
-                design = design._replace(**{level: least(goals, design._replace(**{level: None}), level, size) or size})  # type: ignore[arg-type]
+                design = design.fixing(**{level: least(goals, design.fixing(**{level: None}), level, size) or size})
             designs[size] = design
             return costs.of(design.layout()) if design else math.inf
 
@@ -213,7 +209,7 @@ def _cheapest(goals: Sequence[Goal], sizes: Sizes, free: list[str], costs: Costs
 
 def unreachable(goals: Sequence[Goal], sizes: Sizes, free: list[str]) -> UnreachableError:
     """What stands in the way, and what would do."""
-    widest = sizes._replace(**{level: sizes.span(level)[1] for level in free})  # type: ignore[arg-type]
+    widest = sizes.fixing(**{level: sizes.span(level)[1] for level in free})
     layout = widest.layout()
     goal = max(goals, key=lambda goal: goal.gap(layout))
     margin, power = goal.margin_at(layout), goal.power_at(layout)

@@ -41,6 +41,8 @@ def check_method(method: str, metric: Metric, row: Contribution, *, compared: bo
 
 def restated(method: str, metric: Metric, row: Contribution, prevalence: float | None) -> Contribution:
     """`row` with the named method's variance."""
+    if row.growth is not None:  # Fisher's information alone
+        return replace(row, second_order=0.0)
     if metric.name == "auc" and prevalence and method in ("riley", "newcombe", "hanley_mcneil", "obuchowski"):
         return _auc(method, row, prevalence)
     if method != "riley" or prevalence is None:

@@ -1,0 +1,165 @@
+"""Does a plan deliver? Realised margins and power beside the planned ones, for designs of 10 or more clusters.
+
+Run `python -m benchmarks.plans`. It exits non-zero when a plan from a pilot misses the median margin by more than 10%
+or the power by more than 3 points. The pilot is large, so that what is measured is the planner and not the pilot's
+luck. Plans from assumptions, with the true ICC, are shown beside it.
+"""
+
+import argparse
+import importlib.util
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy.stats import skew
+
+import testsize as ts
+from benchmarks.scenarios import Amounts, RareErrors, Risks
+
+OUTSIDE = Path(__file__).parents[2] / "shared/checks/coverage_check.py"
+THRESHOLD, POWER = 0.3, 0.8
+MARGIN_TOLERANCE, POWER_TOLERANCE = 0.10, 0.03
+PILOT_COPIES = 500
+BINARY = ("auc", "calibration_slope", "accuracy", "sensitivity", "brier", "log_loss")
+
+
+@dataclass(frozen=True)
+class Own:
+    name: str
+    population: object
+    metrics: tuple
+
+    @property
+    def clusters(self):
+        return self.population.count
+
+    def draw(self, rng, clusters):
+        table = self.population.draw(rng, clusters // self.clusters)
+        return table["y"], table["p"], table["cluster"]
+
+
+OWN = [
+    Own("150 rows", Risks(150), BINARY),
+    Own("12 sites x 60", Risks(12, 60, cv=0.6), BINARY),
+    Own("50 people x 4", Risks(50, 4, cv=0.4, between=0.6, missed=0.9), (*BINARY, "f1", "balanced_accuracy")),
+    Own("40 donors, one label", Risks(40, 20, cv=0.5, base=-0.6, signal=1.8, between=0.8, one_label=True), BINARY),
+    Own("15 x 100, 4% errors", RareErrors(15, 100, error=0.04), ("accuracy",)),
+    Own("t(5) errors, 20 sites", Amounts(20, 25, cv=0.5, noise="t(5)", bias=0.4, unevenness=0.2), ("mse", "mae", "r2")),
+]
+
+
+def outside_scenarios():
+    if not OUTSIDE.exists():
+        print("Skipping the outside check's scenarios: ../shared is not here.")
+        return []
+    spec = importlib.util.spec_from_file_location("coverage_check", OUTSIDE)
+    check = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(check)
+    return [scenario for scenario in check.SCENARIOS + check.EDGE_SCENARIOS if scenario.clusters >= 10]
+
+
+def interval(metric, y, p, cluster, **options):
+    if metric in ("accuracy", "sensitivity", "f1", "balanced_accuracy"):
+        options["threshold"] = THRESHOLD
+    return ts.interval(metric, y, p, cluster=cluster if cluster[-1] + 1 < len(y) else None, **options)
+
+
+def assumptions(metric, pilot, planned, y, p, cluster):
+    """What someone who knew the population would type."""
+    sizes, stated = np.bincount(cluster), {"expected": pilot.estimate}
+    if metric in ("brier", "log_loss", "mse", "mae"):
+        loss = -np.log(np.where(y, p, 1 - p)) if metric == "log_loss" else abs(y - p) ** (1 if metric == "mae" else 2)
+        stated |= {"sd": loss.std(), "skewness": skew(loss)}
+    elif pilot.events is not None:
+        stated["prevalence"] = y.mean()
+    if metric.startswith("calibration"):
+        stated |= {"auc": ts.interval("auc", y, p).estimate} | ({} if "slope" in metric else {"expected": None})
+    if planned.clusters:
+        stated |= {"cluster_size": sizes.mean(), "cluster_size_cv": sizes.std() / sizes.mean(), "icc": planned.icc}
+        stated["cluster_label"] = bool(np.isin(np.bincount(cluster, y) / sizes, (0, 1)).all())
+    return stated
+
+
+def both_plans(metric, **stated):
+    """The plan for the margin, and that for the best bound that can be shown."""
+    try:
+        return ts.plan(metric, **stated), ts.plan(metric, power=POWER, **stated)
+    except ts.UnreachableError:  # with so few events, even a bound of 0 is missed too often
+        return ts.plan(metric, **stated), ts.plan(metric, power=0.5, **stated)
+
+
+def cell(scenario, metric, runs, seed):
+    """Realised over planned margin, and realised minus planned power: from the pilot, then from assumptions."""
+    rng, count = np.random.default_rng(seed), scenario.clusters
+    rows = scenario.draw(rng, PILOT_COPIES * count)
+    pilot = interval(metric, *rows)
+    size = {"rows" if pilot.clusters == pilot.rows else "clusters": count}
+    plans = [both_plans(metric, pilot=pilot, **size)]
+    if metric != "r2":  # whose assumptions cannot state long-tailed errors
+        with suppress(ts.InputError):  # nor every miscalibrated model
+            plans.append(both_plans(metric, **assumptions(metric, pilot, plans[0][0], *rows), **size))
+
+    y, p, cluster = scenario.draw(rng, runs * count)
+    truth, edges = interval(metric, y, p, cluster).estimate, np.searchsorted(cluster, np.arange(runs + 1) * count)
+    alternative, margins, limits = plans[0][1].alternative, [], []
+    for run in range(runs):
+        part = slice(edges[run], edges[run + 1])
+        study = y[part], p[part], cluster[part] - run * count
+        try:
+            found = interval(metric, *study, alternative=alternative)
+            limits.append(found.low if alternative == "greater" else found.high)
+            if run < runs / 3:
+                margins.append(interval(metric, *study).margin)
+        except ts.InputError:
+            limits.append(np.nan)
+    side, found = (1 if alternative == "greater" else -1), []
+    for margin_plan, power_plan in plans:
+        # The bound stands as far from the truth as the plan had it from the value that it expected.
+        shown = side * (np.array(limits) - truth - power_plan.bound + power_plan.expected) > 0
+        if power_plan.df is None:  # a plain proportion moves in steps, so its bound must stay where it is
+            shown = side * (np.array(limits) - power_plan.bound) > 0
+        found += [np.median(margins) / margin_plan.margin, shown.mean() - power_plan.power]
+    return found + [np.nan] * (4 - len(found))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=3000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--only", default="", help="part of a scenario's name")
+    args = parser.parse_args()
+    cells = [
+        (scenario, metric)
+        for scenario in OWN + outside_scenarios()
+        for metric in scenario.metrics
+        if args.only in scenario.name and metric != "mean"  # of 0/1 scores, which is accuracy again
+    ]
+    work = (delayed(cell)(*each, args.runs, [args.seed, place]) for place, each in enumerate(cells))
+    print(
+        f"{'':48}{'from a pilot':>18}{'from assumptions':>20}\n{'':48}{'margin':>10}{'power':>8}{'margin':>12}{'power':>8}"
+    )
+    found = []
+    for (scenario, metric), row in zip(
+        cells, Parallel(args.jobs, "threading", return_as="generator")(work), strict=True
+    ):
+        found.append(row)
+        numbers = f"{row[0]:10.2f}{100 * row[1]:+8.1f}{row[2]:12.2f}{100 * row[3]:+8.1f}"
+        print(f"{scenario.name:26}{metric:22}{numbers}", flush=True)
+    ratios, gaps = np.array(found)[:, ::2], np.array(found)[:, 1::2]
+    met = abs(ratios - 1) <= MARGIN_TOLERANCE, abs(gaps) <= POWER_TOLERANCE
+    for place, route in enumerate(("a pilot", "assumptions")):
+        ratio, gap = ratios[:, place], 100 * gaps[:, place]
+        print(
+            f"From {route}, {np.isfinite(ratio).sum()} cells: margin {np.nanmin(ratio):.2f} to {np.nanmax(ratio):.2f} "
+            f"of the plan ({met[0][:, place].sum()} within 10%); power {np.nanmin(gap):+.1f} to {np.nanmax(gap):+.1f} "
+            f"points ({met[1][:, place].sum()} within 3)."
+        )
+    return not (met[0][:, 0].all() and met[1][:, 0].all())
+
+
+if __name__ == "__main__":
+    sys.exit(main())
