@@ -111,7 +111,7 @@ def cell(scenario, metric, runs, seed):
         try:
             found = interval(metric, *study, alternative=alternative)
             limits.append(found.low if alternative == "greater" else found.high)
-            if run < runs / 3:
+            if run < runs / 5:
                 margins.append(interval(metric, *study).margin)
         except ts.InputError:
             limits.append(np.nan)
@@ -127,7 +127,7 @@ def cell(scenario, metric, runs, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=3000)
+    parser.add_argument("--runs", type=int, default=4500)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--only", default="", help="part of a scenario's name")
@@ -139,9 +139,8 @@ def main():
         if args.only in scenario.name and metric != "mean"  # of 0/1 scores, which is accuracy again
     ]
     work = (delayed(cell)(*each, args.runs, [args.seed, place]) for place, each in enumerate(cells))
-    print(
-        f"{'':48}{'from a pilot':>18}{'from assumptions':>20}\n{'':48}{'margin':>10}{'power':>8}{'margin':>12}{'power':>8}"
-    )
+    print(f"{'':48}{'from a pilot':>18}{'from assumptions':>20}")
+    print(f"{'':48}{'margin':>10}{'power':>8}{'margin':>12}{'power':>8}")
     found = []
     for (scenario, metric), row in zip(
         cells, Parallel(args.jobs, "threading", return_as="generator")(work), strict=True

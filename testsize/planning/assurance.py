@@ -63,7 +63,7 @@ def _source(question: Question, layout: Layout) -> tuple[Source, str]:
     return pool, "the pilot's rows, regrouped at the planned sizes and ICC"
 
 
-def _simulated(question: Question, layout: Layout, runs: Runs) -> tuple[Floats, float, str]:
+def simulated(question: Question, layout: Layout, runs: Runs) -> tuple[Floats, float, str]:
     """Each study's estimate and limits; the true value; and where the studies came from."""
     forecast, part = question.forecast, layout.part(question.forecast.share)
     if part.rows > MOST_STUDY_ROWS or part.rows * runs.count > MOST_ROWS:
@@ -86,7 +86,7 @@ def _simulated(question: Question, layout: Layout, runs: Runs) -> tuple[Floats, 
 
 
 def assure(question: Question, layout: Layout, runs: Runs) -> Assurance:
-    goal, (found, truth, origin) = question.goal, _simulated(question, layout, runs)
+    goal, (found, truth, origin) = question.goal, simulated(question, layout, runs)
     margins, defined = margins_of(found, goal.margin_side), ~np.isnan(found[:, 0])
     wanted = goal.margin or goal.margin_at(layout)
     if goal.null is None:
@@ -141,7 +141,7 @@ def solve_assured(
             ) from None
         tighter, ratios = list(goals), []
         for place, margin in wanted.items():
-            margins = margins_of(_simulated(questions[place], layout, runs)[0], goals[place].margin_side)
+            margins = margins_of(simulated(questions[place], layout, runs)[0], goals[place].margin_side)
             ratios.append(min(float(np.quantile(margins, runs.assurance, method="higher")) / margin, 1.5))
             aim = goals[place].margin_at(layout) / ratios[-1]
             if attempt >= FREE_ROUNDS:  # from here on the size only grows, so the search ends

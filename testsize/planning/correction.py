@@ -24,8 +24,8 @@ from testsize.progress import tracked
 Kept = TypeVar("Kept")
 FIRST_RUNG = 5  # units; each further rung has twice as many
 ENOUGH_DF = 150  # of the standard error; beyond it, the formulas need no help
-FOR_MARGIN, FOR_POWER, FEWEST = 500, 2000, 100  # studies at a rung
-MOST_ROWS = 6_000_000  # over the studies at a rung
+FOR_MARGIN, FOR_POWER, FEWEST = 500, 3000, 100  # studies at a rung
+MOST_ROWS = 12_000_000  # over the studies at a rung
 QUANTILES = np.linspace(-2.2, 2.2, 12)  # as normal deviates
 SMOOTHING = np.linspace(-0.25, 0.25, 5)
 WORST = 30.0  # standard errors from the truth, for a study with no interval

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from testsize.intervals.limits import (
     Difference,
@@ -58,6 +59,7 @@ class Forecast:
     share: float = 1.0  # of a subgroup
     correction: Correction | None = None
     rough: bool = False  # leaves out the slow beta-binomial bound, for a search's first guess
+    _known: dict[Any, float] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
     def bounds(self) -> Limits:
@@ -74,6 +76,19 @@ class Forecast:
 
     def margin(self, layout: Layout, tail: float, side: int = 0) -> float:
         """The median margin."""
+        return self._kept(self._margin, layout, tail, side)
+
+    def reach(self, layout: Layout, tail: float, side: int, z: float) -> float:
+        """How far from the true value the limit can be counted on to stay, with chance `ndtr(z)`."""
+        return self._kept(self._reach, layout, tail, side, z)
+
+    def _kept(self, work: Callable[..., float], *arguments: Any) -> float:
+        """A search and its report ask for the same sizes."""
+        if arguments not in self._known:
+            self._known[arguments] = work(*arguments)
+        return self._known[arguments]
+
+    def _margin(self, layout: Layout, tail: float, side: int) -> float:
         spread, value = self.scatter(layout), self.row.value
         layout = layout.part(self.share)
         if layout.units < 2:
@@ -82,8 +97,7 @@ class Forecast:
         margin = (high - low) / 2 if side == 0 else value - low if side > 0 else high - value
         return margin * self.correction.margin(layout.units, tail, side) if self.correction else margin
 
-    def reach(self, layout: Layout, tail: float, side: int, z: float) -> float:
-        """How far from the true value the limit can be counted on to stay, with chance `ndtr(z)`."""
+    def _reach(self, layout: Layout, tail: float, side: int, z: float) -> float:
         spread, value = self.scatter(layout), self.row.value
         layout = layout.part(self.share)
         if layout.units < 2:
@@ -95,8 +109,8 @@ class Forecast:
         extra = self.correction.reach(layout.units, tail, side, z) * spread.se if self.correction else 0.0
         return side * (value - limit) + extra
 
-    def power(self, layout: Layout, tail: float, side: int, null: float) -> float:
-        """The chance that the limit on `side` leaves out `null`."""
+    def power(self, layout: Layout, tail: float, side: int, null: float, near: float | None = None) -> float:
+        """The chance that the limit on `side` leaves out `null`. `near` is a guess at it."""
         if self.is_binomial(layout):
             part = self.row.parts[0]
             among = Part(part.rate, part.share * self.share)
@@ -104,12 +118,12 @@ class Forecast:
         if layout.part(self.share).units < 2:
             return 0.0
         distance, spread = side * (self.row.value - null), self.scatter(layout)
-        start = distance / spread.se - critical(tail, spread.df)
+        start = distance / spread.se - critical(tail, spread.df) if near is None else float(ndtri(near))
 
         def beyond(z: float) -> float:
             return (self.reach(layout, tail, side, z) - distance) / spread.se
 
-        return float(ndtr(crossing(beyond, start, -MOST_Z, MOST_Z)))
+        return float(ndtr(crossing(beyond, start, -MOST_Z, MOST_Z, step=5e-4)))
 
     def _unlucky(self, spread: Scatter, layout: Layout, tail: float, z: float) -> tuple[float, float]:
         """The estimate at this normal quantile, and the standard error that comes with it."""
@@ -121,18 +135,20 @@ class Forecast:
         noise = 0.0 if plain else max(1 / (2 * spread.se_df) - spread.skew**2 / 4, 0.0)
         if self.row.long_tailed:  # so does the stretch for a skewness that is seen by chance
             noise += stretches(0.0, 1.0, spread.df, spread.skew_noise, UNBOUNDED)[1] ** 2 / 3
+        # Power feels the large standard errors as well as the median one.
+        se = spread.se * (1 if plain else 1 + 1 / (3 * spread.se_df))
         z *= math.sqrt(1 + critical(tail, spread.df) ** 2 * noise)
         if self.row.growth is not None:  # such an estimate leans to the side where it is less precise
             lean = max(min(self.row.growth * spread.se, 0.3), -0.3)
             error = z + lean * (1 + 2 * z * z / (1 + abs(lean * z))) / 3
-            return value + spread.se * error, spread.se * math.exp(lean * max(min(error, 2), -2))
+            return value + spread.se * error, se * math.exp(lean * max(min(error, 2), -2))
         skew = spread.skew
         # Wilson and Hilferty's cube gives the quantile of a gamma distribution, whose variance follows its mean.
         ratio = max(1 + skew * z / 6 - skew**2 / 36, 0.2) ** 3
         estimate = self._inside(value + spread.se * (2 * (ratio - 1) / skew if abs(skew) > 1e-6 else z))
         room = min((estimate - low) / (value - low) if low > -math.inf else 1, 1)
         room = min((high - estimate) / (high - value) if high < math.inf else 1, room)
-        return estimate, spread.se * min(ratio, 5 * room)
+        return estimate, se * min(ratio, 5 * room)
 
     def _inside(self, estimate: float) -> float:
         value, (low, high) = self.row.value, self.bounds

@@ -83,7 +83,7 @@ class Scatter(NamedTuple):
 
 def scatter(row: Contribution, clustering: Clustering, layout: Layout) -> Scatter:
     rows, units, effect = layout.rows, layout.units, clustering.design_effect(layout)
-    se = math.sqrt((row.variance + row.second_order / rows) * effect / rows)
+    se = math.sqrt((row.variance + row.second_order * effect / rows) * effect / rows)
     sizes, uneven = clustering.unit_cv2(layout), clustering.information_cv2(layout, row.unevenness)
     count = (units + uneven) / (1 + uneven)  # the effective number of units, if their information is gamma
     df = max(count - 1 - (clustering.strata - 1) * count / units, 1.0)

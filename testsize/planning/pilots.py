@@ -216,7 +216,7 @@ def _contribution(metric: Metric, statistic: Statistic, sample: Sample) -> Contr
     rates = [part for part in statistic.parts if isinstance(part, Rate) and 0 < part.estimate < 1]
     if len(rates) < len(statistic.parts):
         return replace(found, root=metric.name == "rmse")
-    linked = np.corrcoef([finite_deviations(rate) for rate in rates[:2]])[0, 1] if len(rates) > 1 else 0.0
+    linked = np.corrcoef(finite_deviations(rates[0]), finite_deviations(rates[1]))[0, 1] if len(rates) > 1 else 0.0
     parts = tuple(Part(rate.estimate, rate.effective_rows / rows) for rate in rates)
     return replace(found, parts=parts, combine=statistic.combine, part_correlation=float(linked))
 

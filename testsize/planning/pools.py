@@ -38,6 +38,8 @@ def assumed_pool(forecast: Forecast, cluster_label: bool) -> Pool:
     def measure(sample: Sample) -> tuple[float, Floats]:
         statistic = statistic_of(forecast.metric, replace(sample, weight=weight), Units(2 * HALF))
         pulls = finite_deviations(statistic) / (1 if weight is None else np.sqrt(weight))
+        if not pulls.any():
+            raise InputError(f"These rates are too near 0 or 1 to simulate {forecast.metric.name}. Use the formulas.")
         return statistic.estimate, pulls / math.sqrt(dot(pulls, pulls))
 
     samples = [_sample(models[0], own, outcome)]

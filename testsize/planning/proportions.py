@@ -11,7 +11,7 @@ from testsize.intervals import hidden_errors
 from testsize.intervals.limits import Limits, critical
 from testsize.metrics.variances import Part
 
-MOST_TYPICAL = 400  # clusters; with more, the cases are too spread out for the beta-binomial bound to apply
+MOST_TYPICAL = 1000  # clusters; of any more, nearly all hold no case
 MOST_TERMS = 400
 
 
@@ -27,8 +27,12 @@ def with_hidden_errors(limits: Limits, rate: float, se: float, trials: float, un
     spread_over = units / (1 + variance / rare**2)
     if size < 1.01 or spread_over >= hidden_errors.FADING_CLUSTERS[1] or rare >= hidden_errors.FADING_RATES[1]:
         return limits
-    cases, sizes = _typical_counts(rare, variance, size, round(units))
-    return hidden_errors.widened(limits, rate, cases if rate <= 0.5 else sizes - cases, sizes, tail)
+    if rate > 0.5:
+        low, high = with_hidden_errors((1 - limits[1], 1 - limits[0]), rare, se, trials, units, tail)
+        return 1 - high, 1 - low
+    denser = max(units / MOST_TYPICAL, 1.0)  # the same cases in fewer clusters give a bound that much higher
+    cases, sizes = _typical_counts(rare * denser, variance * denser, size, round(units / denser))
+    return limits[0], hidden_errors.widened((0.0, limits[1] * denser), rare * denser, cases, sizes, tail)[1] / denser
 
 
 def _typical_counts(rate: float, variance: float, size: float, units: int) -> tuple[Floats, Floats]:
@@ -39,8 +43,8 @@ def _typical_counts(rate: float, variance: float, size: float, units: int) -> tu
     a, b = rate * concentration, (1 - rate) * concentration
     if whole > MOST_TERMS:
         concentration = max(rate * (1 - rate) / variance - 1, 1e-3)
-        levels = (np.arange(min(units, MOST_TYPICAL)) + 0.5) / min(units, MOST_TYPICAL)
-        shares = np.resize(betaincinv(rate * concentration, (1 - rate) * concentration, levels), units)
+        levels = (np.arange(units) + 0.5) / units
+        shares = betaincinv(rate * concentration, (1 - rate) * concentration, levels)
     else:
         count = np.arange(whole + 1.0)
         mass = gammaln(count + a) - gammaln(count + 1) + gammaln(whole - count + b) - gammaln(whole - count + 1)

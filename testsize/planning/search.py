@@ -24,9 +24,9 @@ def smallest(gap: Callable[[int], float], start: float, low: int, high: int) -> 
         size = min(max(math.ceil(guess), fails + 1), passes - 1)
 
 
-def crossing(rising: Callable[[float], float], start: float, low: float, high: float, slope: float = 1.0) -> float:
-    """Where a rising function crosses 0, or the end of the range at which it comes nearest. `slope` is a guess."""
-    tolerance, ends = 1e-7 * (high - low), {low, high}
+def crossing(rising: Callable[[float], float], start: float, low: float, high: float, step: float = 1e-7) -> float:
+    """Where a rising function crosses 0, or the end of the range at which it comes nearest. Its slope is near 1."""
+    tolerance, ends, slope = step * (high - low), {low, high}, 1.0
     point, before = min(max(start, low), high), None
     for _ in range(80):
         found = rising(point)
@@ -39,7 +39,7 @@ def crossing(rising: Callable[[float], float], start: float, low: float, high: f
             end = low if guess < low else high
             guess = end if end in ends else (low + high) / 2
         if abs(guess - point) <= tolerance or found == 0:
-            break
+            return guess if found else point
         point, before = guess, (point, found)
     return point
 

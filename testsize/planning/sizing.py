@@ -59,7 +59,7 @@ class Goal:
         return self.forecast.margin(layout, self.tail, self.margin_side)
 
     def power_at(self, layout: Layout) -> float | None:
-        return None if self.null is None else self.forecast.power(layout, self.tail, self.side, self.null)
+        return None if self.null is None else self.forecast.power(layout, self.tail, self.side, self.null, self.power)
 
     def gap(self, layout: Layout) -> float:
         """The log of the precision at hand over that needed, so at most 0 where the goal is met."""

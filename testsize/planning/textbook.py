@@ -41,7 +41,7 @@ def check_method(method: str, metric: Metric, row: Contribution, *, compared: bo
 
 def restated(method: str, metric: Metric, row: Contribution, prevalence: float | None) -> Contribution:
     """`row` with the named method's variance."""
-    if row.growth is not None:  # Fisher's information alone
+    if row.growth is not None or method == "binormal":  # the large-sample variance alone
         return replace(row, second_order=0.0)
     if metric.name == "auc" and prevalence and method in ("riley", "newcombe", "hanley_mcneil", "obuchowski"):
         return _auc(method, row, prevalence)

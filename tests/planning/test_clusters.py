@@ -1,0 +1,150 @@
+"""Clusters, sites, costs and pilots."""
+
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+import testsize as ts
+from benchmarks.scenarios import Risks
+
+DONORS = {"metric": "accuracy", "expected": 0.9, "margin": 0.03, "icc": 0.1}
+
+
+def test_an_unreachable_margin_names_the_fewest_clusters_and_the_best_margin():
+    with pytest.raises(ts.UnreachableError, match="cannot be reached with 30 clusters") as caught:
+        ts.plan(**DONORS, clusters=30)
+    fewest, best = caught.value.fewest, caught.value.best_margin
+    assert 39 <= fewest <= 46 and f"at least {fewest} clusters" in str(caught.value)
+    assert stats.t.isf(0.025, 29) * (0.09 * 0.1 / 30) ** 0.5 < best < 0.04 and f"{best:.3g}" in str(caught.value)
+    assert ts.plan(**DONORS, clusters=fewest).solved_for == "cluster_size"
+    with pytest.raises(ts.UnreachableError):
+        ts.plan(**DONORS, clusters=fewest - 1)
+
+
+def test_hundreds_of_donors_cannot_make_up_for_four_sites():
+    with pytest.raises(ts.UnreachableError, match="with 4 sites") as caught:
+        ts.plan(**DONORS, sites=4, site_icc=0.02, cluster_size=3)
+    many = ts.plan("accuracy", expected=0.9, icc=0.1, site_icc=0.02, sites=4, clusters=800, cluster_size=3)
+    assert caught.value.level == "sites" and 0.03 < caught.value.best_margin < many.margin
+    assert many.call == 'ts.interval("accuracy", y, pred, cluster=site)'
+
+
+def test_the_standard_error_is_that_of_nested_variance_components():
+    found = ts.plan("mean", sd=2, sites=8, clusters_per_site=5, cluster_size=3, icc=0.3, site_icc=0.1)
+    assert found.se**2 == pytest.approx(4 * (0.1 / 8 + 0.2 / 40 + 0.7 / 120)) and found.df == 7
+
+
+@pytest.mark.parametrize("level", ["sites", "clusters_per_site", "cluster_size"])
+def test_any_level_can_be_solved_for(level):
+    stated = {"metric": "mean", "sd": 1, "icc": 0.2, "site_icc": 0.02}
+    sizes = {"sites": 12, "clusters_per_site": 9, "cluster_size": 6}
+    margin = ts.plan(**stated, **sizes).margin
+    found = ts.plan(**stated, **sizes | {level: None}, margin=margin * (1 + 1e-9))
+    assert (found.solved_for, getattr(found, level), found.rows) == (level, sizes[level], 12 * 9 * 6)
+
+
+def test_the_cheapest_design_is_that_of_a_full_search():
+    stated = {"metric": "mean", "sd": 1, "margin": 0.15, "icc": 0.2, "row_cost": 1, "cluster_cost": 12}
+    assert ts.plan(**stated).cost == min(ts.plan(**stated, cluster_size=size).cost for size in range(1, 40))
+    stated |= {"site_icc": 0.02, "site_cost": 300}
+    designs = itertools.product(range(1, 15), range(2, 35))
+    least = min(ts.plan(**stated, cluster_size=size, clusters_per_site=each).cost for size, each in designs)
+    assert least <= ts.plan(**stated).cost <= 1.01 * least
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(
+    st.sampled_from(["accuracy", "sensitivity", "f1", "auc", "brier", "calibration_slope", "oe_ratio"]),
+    st.floats(0.01, 0.1),
+    st.floats(0, 1),
+    st.integers(2, 300),
+)
+def test_size_and_margin_are_each_others_inverse(metric, margin, icc, size):
+    stated = {"metric": metric, "auc": 0.8, "prevalence": 0.3, "icc": icc, "cluster_size": size}
+    clusters = ts.plan(**stated, margin=margin).clusters
+    assert ts.plan(**stated, clusters=clusters).margin <= margin
+    assert clusters == 2 or ts.plan(**stated, clusters=clusters - 1).margin > margin
+
+
+def drawn(population, copies, seed, metric="auc", **options):
+    table = population.draw(np.random.default_rng(seed), copies)
+    return ts.interval(metric, table["y"], table["p"], cluster=table["cluster"], **options)
+
+
+@pytest.mark.parametrize("metric", ["auc", "calibration_slope"])
+def test_a_plan_from_a_pilot_delivers_on_new_studies(metric):
+    population = Risks(20, 25, cv=0.8)
+    pilot = drawn(population, 300, 0, metric)
+    margin, tested = (ts.plan(pilot=pilot, clusters=20, power=power) for power in (None, 0.8))
+    studies = [drawn(population, 1, seed, metric, confidence_level=0.9) for seed in range(1, 801)]
+    assert np.mean([study.low > tested.bound for study in studies]) == pytest.approx(0.8, abs=0.05)
+    margins = [drawn(population, 1, seed, metric).margin for seed in range(1, 301)]
+    assert np.median(margins) == pytest.approx(margin.margin, rel=0.07)
+
+
+def test_a_pilot_projects_to_another_cluster_size():
+    larger = drawn(Risks(1500, 40), 1, 1)
+    projected = ts.plan(pilot=drawn(Risks(6000, 8), 1, 0), clusters=1500, cluster_size=40)
+    assert projected.margin == pytest.approx(larger.margin, rel=0.1)
+
+
+def test_a_pilot_with_sites_gives_each_variance_component():
+    random, site, donor = np.random.default_rng(0), np.arange(24_000) // 40, np.arange(24_000) // 4
+    score = (
+        random.normal(0, 0.1**0.5, 600)[site]
+        + random.normal(0, 0.3**0.5, 6000)[donor]
+        + random.normal(0, 0.6**0.5, 24_000)
+    )
+    pilot = ts.interval("mean", score, cluster=donor, site=site)
+    found = ts.plan(pilot=pilot, sites=30)
+    assert (found.icc, found.site_icc) == pytest.approx((0.4, 0.1), abs=0.02) and found.rows == 1200
+    assert "site=site" in ts.plan(pilot=pilot, clusters=6000).call
+    assert ts.plan(pilot=pilot, clusters=6000).se == pytest.approx(pilot.se)
+
+
+def test_a_small_pilot_says_how_uncertain_it_is():
+    small, large = (ts.plan(pilot=drawn(Risks(count, 10), 1, 0), margin=0.01) for count in (12, 1200))
+    for found, least, most in ((small, 2.5, 20), (large, 1, 1.3)):
+        low, high = found.pilot.clusters_range
+        assert low < found.clusters < high and least < high / low < most
+    assert "Warning: The pilot's 12 clusters" in str(small) and "Warning" not in str(large)
+
+
+def test_a_pilots_row_order_and_ids_change_nothing():
+    table = Risks(25, 12, cv=0.5).draw(np.random.default_rng(0))
+    order = np.random.default_rng(1).permutation(len(table["y"]))
+    pilots = [
+        ts.interval("auc", table["y"][rows], table["p"][rows], cluster=sign * table["cluster"][rows])
+        for rows, sign in ((slice(None), 1), (order, -7))
+    ]
+    assert ts.plan(pilot=pilots[0], clusters=20).margin == pytest.approx(ts.plan(pilot=pilots[1], clusters=20).margin)
+
+
+def test_a_pilot_of_two_models_and_of_several_metrics():
+    table = Risks(3000, 3).draw(np.random.default_rng(0))
+    pilot = ts.compare("auc", table["y"], table["p"], table["p2"], cluster=table["cluster"])
+    textbook = 3000 * (sum(stats.norm.isf([0.025, 0.1])) * pilot.se / 0.008) ** 2
+    assert ts.plan(pilot=pilot, expected=(0.758, 0.75), power=0.9).clusters == pytest.approx(textbook, rel=0.05)
+    brier = ts.interval("brier", table["y"], table["p"], cluster=table["cluster"])
+    both = ts.plan(pilot=brier, targets=[{"metric": "brier", "margin": 0.003}, {"metric": "auc", "margin": 0.005}])
+    assert both.targets[1].clusters == ts.plan(pilot=drawn(Risks(3000, 3), 1, 0), margin=0.005).clusters
+
+
+def test_a_negative_icc_is_taken_as_zero_and_reported():
+    scores = np.random.default_rng(0).normal(size=(400, 1)) * [1, -1] + np.random.default_rng(1).normal(size=(400, 2))
+    found = ts.plan(pilot=ts.interval("mean", scores.ravel(), cluster=np.arange(800) // 2), clusters=400)
+    assert found.icc == 0 and "The pilot's ICC is -0." in found.notes[0]
+
+
+def test_a_perfect_pilot_needs_an_expected_value_and_an_icc():
+    pilot = ts.interval("mean", np.ones(40), cluster=np.arange(40) // 4)
+    with pytest.raises(ts.InputError, match="does not vary"):
+        ts.plan(pilot=pilot, margin=0.02)
+    with pytest.raises(ts.InputError, match="needs icc"):
+        ts.plan(pilot=pilot, margin=0.02, expected=0.95)
+    wanted = ts.plan("accuracy", expected=0.95, margin=0.02, cluster_size=4, icc=0.3).clusters
+    assert ts.plan(pilot=pilot, margin=0.02, expected=0.95, icc=0.3).clusters == wanted
