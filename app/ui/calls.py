@@ -42,20 +42,36 @@ def literal(value: Any) -> str:
 
 def python_call(start: str, /, *arguments: Any, **keywords: Any) -> str:
     """`start(arguments, keywords)`, on one line if it fits."""
-    parts = [*map(literal, arguments), *(f"{name}={literal(value)}" for name, value in keywords.items())]
+    parts = [*map(literal, arguments), *(_keyword(name, value) for name, value in keywords.items())]
     line = f"{start}({', '.join(parts)})"
     return line if len(line) <= WIDTH else f"{start}(\n" + "".join(f"    {part},\n" for part in parts) + ")"
 
 
+def _keyword(name: str, value: Any) -> str:
+    line = f"{name}={literal(value)}"
+    if len(line) <= WIDTH or not isinstance(value, list):
+        return line
+    return f"{name}=[\n" + "".join(f"        {literal(item)},\n" for item in value) + "    ]"
+
+
 def command(name: str, /, *arguments: str, **keywords: Any) -> str:
-    """For a POSIX shell. A list repeats its flag, a tuple follows one flag, and True is a flag alone."""
-    parts = [shlex.join(["testsize", name, *arguments])]
+    return wrapped_command(shlex.join(["testsize", name, *arguments]), **keywords)
+
+
+def wrapped_command(start: str, /, **keywords: Any) -> str:
+    """A command with more flags, for a POSIX shell. A list repeats its flag, and True is a flag alone."""
+    parts: list[list[str]] = []
+    for word in shlex.split(start):
+        if word.startswith("--") or not parts:
+            parts.append([])
+        parts[-1].append(word)
     for keyword, given in keywords.items():
         for value in given if isinstance(given, list) else [given]:
             words = () if value is True else value if isinstance(value, tuple) else (value,)
-            parts.append(shlex.join([f"--{keyword.replace('_', '-')}", *map(str, words)]))
-    lines = parts[:1]
-    for part in parts[1:]:
+            parts.append([f"--{keyword.replace('_', '-')}", *map(str, words)])
+    first, *rest = map(shlex.join, parts)
+    lines = [first]
+    for part in rest:
         if len(lines[-1]) + len(part) < WIDTH - 2:
             lines[-1] += f" {part}"
         else:

@@ -118,15 +118,15 @@ def progress(task: str) -> Iterator[None]:
         place.empty()
 
 
-def remembered(slot: str, inputs: object, work: Callable[[], Found] | None) -> Found | None:
-    """This visitor's last result in `slot` if it came from these very inputs; otherwise that of `work`, if given."""
-    held = st.session_state.get(slot)
-    if held is None or held[0] != inputs:
-        if work is None:
-            return None
-        held = st.session_state[slot] = inputs, work()
-    found: Found = held[1]
-    return found
+def remembered(slot: str, inputs: object, work: Callable[[], Found]) -> Found:
+    """This visitor's last result in `slot` if it came from these very inputs, and otherwise that of `work`."""
+    if not _holds(slot, inputs):
+        st.session_state[slot] = inputs, work()
+    return cast(Found, st.session_state[slot][1])
+
+
+def _holds(slot: str, inputs: object) -> bool:
+    return slot in st.session_state and st.session_state[slot][0] == inputs
 
 
 def on_request(
@@ -134,8 +134,8 @@ def on_request(
 ) -> Found | None:
     """A button, and from when it is pressed until an input changes, what `work` found. Nothing stale is shown."""
     slot, inputs, place = f"{form.scope}.result", (form.given, also), st.empty()
-    if ready and (found := remembered(slot, inputs, None)) is not None:
-        return cast(Found, found)
+    if ready and _holds(slot, inputs):
+        return remembered(slot, inputs, work)
     with place.container():
         st.info(prompt)
         pressed = st.button(action, type="primary", disabled=not ready, key=f"{form.scope}.go")

@@ -82,6 +82,11 @@ def ask_for_unit(form: Form, source: Source) -> bool:
         return bool(form.some_of("cluster", "Independent unit", help, outline.columns, start, "Choose"))
 
 
+def ask_for_missing(form: Form) -> None:
+    rules = {None: "Stop and tell me", "omit": "Drop those rows, and count them"}
+    form.choice("nan_policy", "Missing values", "What to do with an incomplete row.", rules)
+
+
 def _mixes_partitions(source: Source) -> bool:
     labels = source.labels("partition")
     return "test" in labels and len(labels) > 1
@@ -137,8 +142,7 @@ def _ask_for_options(form: Form, source: Source, layout: str) -> None:
         if "by" in form.given:
             form.flag("simultaneous", "Subgroup intervals hold together", "Widens them for the number of groups.")
     with st.expander("Missing values, weights, time"):
-        rules = {None: "Stop and tell me", "omit": "Drop those rows, and count them"}
-        form.choice("nan_policy", "Missing values", "What to do with an incomplete row.", rules)
+        ask_for_missing(form)
         form.choice("unit", "What counts equally", "By default a unit with more rows counts for more.", UNITS)
         form.one_of("sample_weight", "Sampling weights", "For rows that were sampled at different rates.", columns)
         form.some_of("crossed", "Second grouping", "One that crosses the unit, such as the reader.", columns)

@@ -13,31 +13,33 @@ JARGON = ("icc", "sd", "rng", "na", "pred")
 class Form:
     """Draws inputs, and gathers in `given` those that are filled in. Their values outlast a visit to another page."""
 
-    def __init__(self, scope: str) -> None:
-        self.scope = scope
+    def __init__(self, scope: str, lasting: bool = True) -> None:
+        self.scope, self.lasting = scope, lasting
         self.given: dict[str, Any] = {}
         self.labels: dict[str, str] = {}
 
     def within(self, name: str) -> "Form":
         """For inputs that start afresh whenever `name` changes. What they gather is still this form's."""
-        part = Form(f"{self.scope}.{name}")
+        part = Form(f"{self.scope}.{name}", self.lasting)
         part.given, part.labels = self.given, self.labels
         return part
 
     def number(
         self, keyword: str, label: str, help: str, value: float | None = None, step: float = 0.01, blank: str = ""
     ) -> float | None:
-        """A whole number if `step` is an int."""
-        whole = isinstance(step, int)
+        """A whole number if `step` is an int. It can be emptied if `blank` says what that means."""
+        whole, shared = isinstance(step, int), self._shared(keyword, label, help)
+        value = value if whole or value is None else float(value)
         found = st.number_input(
-            value=value if whole or value is None else float(value),
+            value=_emptiable(shared["key"], value) if blank else value,
             step=step,
             format="%d" if whole else "%.12g",
             placeholder=blank,
-            **self._shared(keyword, label, help),
+            **shared,
         )
-        # The step buttons leave crumbs, such as 0.30000000000000004.
-        return self._kept(keyword, found if whole or found is None else float(f"{found:.12g}"))
+        if not (whole or found is None or found == value):
+            found = float(f"{found:.12g}")  # the step buttons leave crumbs, such as 0.30000000000000004
+        return self._kept(keyword, found)
 
     def text(self, keyword: str, label: str, help: str, blank: str = "") -> str | None:
         return self._kept(keyword, st.text_input(placeholder=blank, **self._shared(keyword, label, help)) or None)
@@ -64,10 +66,9 @@ class Form:
     ) -> str | None:
         """One of the user's columns or labels, or none. It starts on the first that is `likely`."""
         shared = self._shared(keyword, label, help)
-        # An input that starts empty can be emptied again, so the suggestion goes in through its state.
-        if likely and shared["key"] not in st.session_state:
-            st.session_state[shared["key"]] = likely[0]
-        return self._kept(keyword, st.selectbox(options=names, index=None, placeholder=blank, **shared))
+        index = _emptiable(shared["key"], next(iter(likely), None))
+        found: str | None = st.selectbox(options=names, index=index, placeholder=blank, **shared)
+        return self._kept(keyword, found)
 
     def some_of(
         self, keyword: str, label: str, help: str, names: Sequence[str], start: Sequence[str] = (), blank: str = "None"
@@ -89,9 +90,17 @@ class Form:
 
     def _shared(self, keyword: str, label: str, help: str) -> dict[str, Any]:
         self.labels[keyword] = label
-        return {"label": label, "help": help, "key": f"{self.scope}.{keyword}", "persist_state": "session"}
+        lasts = "session" if self.lasting else None
+        return {"label": label, "help": help, "key": f"{self.scope}.{keyword}", "persist_state": lasts}
 
     def _kept(self, keyword: str, value: Value) -> Value:
         if not (value is None or value is False or value == []):
             self.given[keyword] = value
         return value
+
+
+def _emptiable(key: str, start: object) -> Any:
+    """Only an input whose default is None can be emptied, so its first value goes in through its state."""
+    if start is not None and key not in st.session_state:
+        st.session_state[key] = start
+    return None

@@ -66,7 +66,7 @@ class Source:
 
         if column is None or column not in self.outline.columns:
             return []
-        return drawing.remembered(f"{self.form.scope}.labels.{column}", self.form.given, read) or []
+        return drawing.remembered(f"{self.form.scope}.labels.{column}", self.form.given, read)
 
     def reading(self, **roles: Sequence[str | None]) -> dict[str, Any]:
         """Keywords for `read_table`. A column in several roles keeps the last."""
@@ -104,7 +104,7 @@ def ask_for_table(page: str, label: str, help: str) -> Source | None:
     described = "Simulated predictions of two models for 300 donors from 4 hospitals."
     if st.toggle("Use the example table", key=switch, help=described, persist_state="session"):
         name, key = EXAMPLE, "example"
-        content = drawing.remembered("example", None, lambda: ts.example().to_csv(index=False).encode()) or b""
+        content = drawing.remembered("example", None, lambda: ts.example().to_csv(index=False).encode())
     elif upload is not None:
         name, key, content = upload.name, upload.file_id, upload.getvalue()
     else:
@@ -118,7 +118,6 @@ def ask_for_table(page: str, label: str, help: str) -> Source | None:
         outline = drawing.remembered(
             f"{page}.{key}.outline", form.given, lambda: _outline(_named(name, content), form.given)
         )
-        assert outline is not None
         return Source(name, content, key, form, outline)
     return None
 

@@ -115,7 +115,7 @@ def _ask_for_size(form: Form, claim: str) -> None:
     ways |= {"plan": "What my plan needs"} if st.session_state.get("plan.current") else {}
     way = Form(f"{form.scope}.page").choice("size", "Size of the test set", "The Plan page says how large.", ways)
     if way == "test":
-        form.number("test", "Test share", "0.2 holds out a fifth of the rows.", 0.2, step=0.05, blank="0.2")
+        form.number("test", "Test share", "0.2 holds out a fifth of the rows.", 0.2, step=0.05)
     elif way == "cutoff":
         form.text("cutoff", "First date of the test set", "Written as year-month-day.", "2024-01-01")
     elif way == "plan":

@@ -1,0 +1,155 @@
+"""The real server in real Chromium."""
+
+import io
+import json
+import os
+import socket
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pandas as pd
+import pytest
+
+import testsize as ts
+from benchmarks import browsing
+from benchmarks.browsing import answer, button, enter, pick, upload
+
+EXAMPLE = ts.example()
+# Runs first in the server. It notes and stops any reach beyond loopback, and notes every file opened for writing.
+WATCH = """
+import os, sys
+
+log = open("watched.txt", "w", buffering=1)
+
+def watch(event, details):
+    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
+        address = details[0] if "get" in event else details[1]
+        if (address[0] if isinstance(address, tuple) else address) != "127.0.0.1":
+            print(event, address, file=log)
+            raise OSError("not loopback")
+    if event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR):
+        if isinstance(details[0], (str, bytes, os.PathLike)) and "__pycache__" not in str(details[0]):
+            print(event, details[0], file=log)
+
+sys.addaudithook(watch)
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if browsing.chromium_path() is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs Chromium on PATH")
+    with browsing.chromium() as found:
+        yield found
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    with browsing.served(folder, WATCH) as address:
+        yield address, folder / "watched.txt"
+
+
+@pytest.fixture
+def open_page(browser, server):
+    """Opens an address for a new visitor. Afterwards, neither side may have asked another host or written a file."""
+    (address, watched), asked, pages = server, [], []
+
+    def opened(path=""):
+        pages.append(page := browsing.new_visitor(browser))
+        page.on("request", lambda request: asked.append(request.url))
+        page.on("websocket", lambda connection: asked.append(connection.url))
+        # The page's policy stops a request before it is made, so those attempts are gathered too.
+        page.expose_function("blocked", lambda url: asked.append(f"blocked://{url}"))
+        page.add_init_script("addEventListener('securitypolicyviolation', event => blocked(event.blockedURI))")
+        page.goto(path if path.startswith(address) else f"{address}/{path}")
+        return page
+
+    yield opened
+    for page in pages:
+        page.context.close()
+    hosts = {urlsplit(url.removeprefix("blob:")).netloc for url in asked if not url.startswith("data:")}
+    assert hosts == {urlsplit(address).netloc}
+    assert watched.read_text() == ""
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        button(page, name).click()
+    return Path(download.value.path()).read_bytes()
+
+
+def test_a_plan_is_changed_and_its_link_restores_it(open_page):
+    page = open_page()
+    first = answer(page)
+    button(page, "Rare class").click()
+    preset = answer(page, unlike=first)
+    enter(page, "Prevalence", 0.05)
+    changed = answer(page, unlike=preset)
+    plan = ts.plan("ppv", expected=0.9, bound=0.8, power=0.8, prevalence=0.05, sensitivity=0.7)
+    assert f"{plan.rows:,} rows" in changed
+    assert json.loads(downloaded(page, "JSON"))["rows"] == plan.rows
+
+    page.get_by_role("tab", name="Link, methods and code").click()
+    assert page.locator("code", has_text="v=1").inner_text() == page.url
+    other = open_page(page.url)
+    assert answer(other) == changed
+    other.get_by_role("link", name="Trade-offs").click()
+    other.get_by_text("From half your size to double").wait_for()
+    assert answer(other) == changed
+
+    broken = open_page(page.url.replace("prevalence=0.05", "prevalence=five"))
+    assert "prevalence='five'" in broken.get_by_role("alert").inner_text()
+
+
+def test_a_table_is_uploaded_and_its_report_downloaded(open_page):
+    # Above 1 MB, where an upload would by default pass through a temporary file.
+    table = EXAMPLE.assign(padding="x" * 1000).replace({"North": "<i>North</i>"})
+    page = open_page("evaluate")
+    upload(page, "results.csv", table.to_csv(index=False).encode())
+    button(page, "Evaluate").click()
+    expected = ts.evaluate(table, y="y", pred="p", cluster="donor", site="hospital", by="sex")["auc"]
+    shown = answer(page)
+    assert f"{expected.low:.3f} to {expected.high:.3f}" in shown
+    page.get_by_role("tab", name="Sites").click()
+    page.locator(".ytick", has_text="<i>North</i>").wait_for()
+    page.get_by_role("cell", name="<i>North</i>").wait_for()
+    assert f"{expected.low:.3f} to {expected.high:.3f}" in downloaded(page, "Report").decode()
+
+
+def test_a_split_and_its_manifest_are_downloaded(open_page):
+    page = open_page("split")
+    upload(page, "cohort.csv", EXAMPLE.to_csv(index=False).encode())
+    button(page, "Split").click()
+    answer(page)
+    parts = pd.read_csv(io.BytesIO(downloaded(page, "Table with partitions")))
+    locked = json.loads(downloaded(page, "Manifest"))["rows"]["test"]
+    assert locked == parts.loc[parts["partition"] == "test", "aliquot"].tolist()
+
+
+def test_two_visitors_bootstrapping_at_once_both_finish(open_page):
+    tables = [EXAMPLE[["donor", "y", "p"]], EXAMPLE[["donor", "y", "p_simple"]]]
+    pages = [open_page("evaluate") for _ in tables]
+    for page, table in zip(pages, tables, strict=True):
+        upload(page, "mine.csv", table.to_csv(index=False).encode())
+        page.get_by_text("Interval method").click()
+        pick(page, "Method", "Percentile bootstrap")
+        enter(page, "Resamples", RESAMPLES := 20_000)
+        page.wait_for_selector(browsing.IDLE)
+    for page in pages:
+        button(page, "Evaluate").dispatch_event("click")
+    for page in pages:
+        page.get_by_role("progressbar").wait_for()
+    assert pages[0].locator(".answer").count() == 0, "the first had finished before the second began"
+    for page, table in zip(pages, tables, strict=True):
+        answer(page)
+        options = {"cluster": table["donor"], "method": "percentile", "n_resamples": RESAMPLES, "rng": 0}
+        alone = ts.interval("auc", table["y"], table.iloc[:, 2], **options)
+        found = json.loads(downloaded(page, "JSON"))["metrics"]["auc"]
+        assert (found["low"], found["high"]) == pytest.approx((alone.low, alone.high), rel=1e-12)
+
+
+def test_the_server_listens_on_loopback_alone(server):
+    # A server on every interface would hold this port on the other loopback addresses too.
+    with socket.create_server(("127.0.0.2", urlsplit(server[0]).port)) as spare:
+        assert spare.getsockname()[0] == "127.0.0.2"
