@@ -15,7 +15,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtri
 
 import testsize as ts
-from benchmarks.scenarios import Amounts, CellTypes, Grades, RareErrors, Readers, Risks, enriched
+from benchmarks.scenarios import Amounts, CellTypes, Drift, Grades, RareErrors, Readers, Risks, enriched
 from benchmarks.truths import THRESHOLD, truth
 
 POPULATION_ROWS = 1_500_000
@@ -39,6 +39,7 @@ RARE = {
     "150 rows, 2% errors": RareErrors(150, error=0.02),
     "12 x 150, 3% errors": RareErrors(12, 150),
     "40 x 30, 4% errors": RareErrors(40, 30, error=0.04, icc=0.3),
+    "20 x 5, near copies": RareErrors(20, 5, error=0.07, icc=0.9),
 }
 AMOUNTS = {
     "40 rows, normal": Amounts(40),
@@ -110,12 +111,16 @@ def weighted(scenario, metrics, runs, rng, how):
     truths = {metric: truth(metric, whole["y"], whole["p"], weight) for metric in metrics}
     more = {
         "weights": {},
+        "verified": {},
         "prevalence": {"sample_weight": None, "prevalence": whole["y"].mean()},
         "cluster": {"unit": "cluster"},
     }[how]
 
     def draw():
-        return scenario.draw(rng) if how == "cluster" else enriched(scenario.draw(rng), rng, 0.15)
+        table = scenario.draw(rng)
+        if how == "verified":
+            return enriched(table, table["p"] >= 0.1, rng, 0.05)
+        return table if how == "cluster" else enriched(table, table["y"], rng, 0.15)
 
     return tally(
         runs,
@@ -123,6 +128,31 @@ def weighted(scenario, metrics, runs, rng, how):
         lambda metric, table: ts.interval(metric, table["y"], table["p"], **options_for(table) | more),
         truths,
     )
+
+
+def in_time(block, runs, rng):
+    whole, dates = Drift().draw(rng, 1000), np.datetime64("2024-01-01") + Drift().draw(rng)["cluster"]
+    truths = {
+        metric: truth(metric, whole["y"], whole["p"]) for metric in ("auc", "brier", "calibration_intercept", "ppv")
+    }
+
+    def find(metric, table):
+        return ts.interval(metric, table["y"], table["p"], time=dates, block=block, threshold=THRESHOLD)
+
+    return tally(runs, partial(Drift().draw, rng), find, truths)
+
+
+def like_sites(scenario, metrics, runs, rng):
+    """Small sites that do not differ, so that their average is the pooled value and only bias can miss it."""
+    whole = population(scenario, rng)
+
+    def find(metric, table):
+        return ts.new_site(
+            metric, table["y"], table["p"], site=table["cluster"], threshold=options_for(table).get("threshold")
+        ).average
+
+    truths = {metric: truth(metric, whole["y"], whole["p"]) for metric in metrics}
+    return tally(runs, partial(scenario.draw, rng), find, truths)
 
 
 def subgroups(scenario, metrics, runs, rng):
@@ -145,8 +175,8 @@ def subgroups(scenario, metrics, runs, rng):
     )
 
 
-def error_rates(rows, disagreement, runs, rng, size=1):
-    """100 less the share of true hypotheses rejected at 5%, for two systems' 0/1 scores."""
+def error_rates(rows, disagreement, runs, rng, size=1, top=1):
+    """100 less the share of true hypotheses rejected at 5%, for two systems' scores of 0 or `top`."""
 
     def scores(wins, losses):
         # In clusters, each system's own errors vary by cluster with a CV of 0.7.
@@ -155,7 +185,7 @@ def error_rates(rows, disagreement, runs, rng, size=1):
         )
         luck = rng.random(rows)
         won, lost, shared = luck < rates[0], luck > 1 - rates[1], rng.random(rows) < 0.9
-        return won | (shared & ~lost), lost | (shared & ~won)
+        return top * (won | (shared & ~lost)), top * (lost | (shared & ~won))
 
     def kept(wins, losses, **options):
         found = (
@@ -167,8 +197,8 @@ def error_rates(rows, disagreement, runs, rng, size=1):
     return {
         "two-sided": kept(half, half),
         "one-sided": kept(half, half, **greater),
-        "non-inferiority, all losses": kept(0, disagreement, noninferiority=disagreement, **greater),
-        "non-inferiority, 3 to 1": kept(half / 2, 3 * half / 2, noninferiority=half, **greater),
+        "non-inferiority, all losses": kept(0, disagreement, noninferiority=top * disagreement, **greater),
+        "non-inferiority, 3 to 1": kept(half / 2, 3 * half / 2, noninferiority=top * half, **greater),
     }
 
 
@@ -223,6 +253,7 @@ STUDIES = {
             for rows in (100, 150, 200)
             for share in (0.01, 0.02, 0.03)
         }
+        | {f"100 rows of 0 or 5, {share:.0%}": partial(error_rates, 100, share, top=5) for share in (0.01, 0.03)}
         | {"400 rows, 15% disagree": partial(error_rates, 400, 0.15)}
         | {
             f"{rows // 10} x 10, {share:.0%} disagree": partial(error_rates, rows, share, size=10)
@@ -258,6 +289,18 @@ STUDIES = {
             how="prevalence",
         )
         | each(weighted, {"30 unequal sites": Risks(30, 25, 1.0)}, SMOOTH + COUNTS, ", equal weights", how="cluster")
+    ),
+    "verified": Study(
+        each(weighted, {"3,000 rows": Risks(3000, base=-4, signal=1.8, missed=0)}, SMOOTH + COUNTS, how="verified")
+    ),
+    "time": Study({f"by {block}": partial(in_time, block) for block in ("week", "month", "quarter")}),
+    "small_sites": Study(
+        each(
+            like_sites,
+            {"20 x 100": Risks(20, 100, base=-2.5, between=0, missed=0)},
+            ["auc", "average_precision", "f1", "mcc", "calibration_slope", "calibration_intercept"],
+        )
+        | each(like_sites, {"30 x 25": Amounts(30, 25)}, ["rmse", "r2"])
     ),
     "crossed": Study(
         each(

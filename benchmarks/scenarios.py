@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.signal import lfilter
 from scipy.special import expit, softmax
 
 NOISES = {
@@ -141,7 +142,18 @@ class Readers:
         return {"y": y, "p": expit(odds), "p2": p2, "cluster": case, "crossed": reader}
 
 
-def enriched(table: Table, rng: np.random.Generator, kept: float) -> Table:
-    """All events and a share of the non-events, with the weights that undo it."""
-    rows = table["y"] | (rng.random(len(table["y"])) < kept)
-    return {name: column[rows] for name, column in table.items()} | {"weight": np.where(table["y"][rows], 1, 1 / kept)}
+@dataclass(frozen=True)
+class Drift:
+    """A year of rows, with a shift in risk that the model misses and that lasts for weeks."""
+
+    def draw(self, rng: np.random.Generator, copies: int = 1) -> Table:
+        shift = lfilter([0.5 * (1 - 0.9**2) ** 0.5], [1, -0.9], rng.normal(size=364 * copies + 50))[50:]
+        day = np.arange(364 * copies).repeat(5)
+        odds = rng.normal(-1, 1.3, len(day))
+        return {"y": rng.random(len(day)) < expit(odds + shift[day]), "p": expit(odds), "cluster": day % 364}
+
+
+def enriched(table: Table, certain: np.ndarray, rng: np.random.Generator, kept: float) -> Table:
+    """All the `certain` rows and a share of the others, with the weights that undo it."""
+    rows = certain | (rng.random(len(certain)) < kept)
+    return {name: column[rows] for name, column in table.items()} | {"weight": np.where(certain[rows], 1, 1 / kept)}

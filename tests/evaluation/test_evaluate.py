@@ -236,3 +236,43 @@ def test_labels_stay_text_in_every_form():
 def test_bad_requests(options, message):
     with pytest.raises(ts.InputError, match=message):
         evaluate(TABLE.assign(three=np.arange(len(TABLE)) % 3), **options)
+
+
+def test_a_function_gets_the_users_class_labels():
+    y, pred = np.repeat([1, 2, 10], 20), np.repeat([1, 10, 7], 20)
+    report = ts.evaluate(
+        {"y": y, "p": pred}, y="y", pred="p", cluster=None, metrics=["accuracy", sk.mean_absolute_error], n_resamples=50
+    )
+    assert report["mean_absolute_error"].estimate == pytest.approx(11 / 3)
+
+
+def test_each_subgroup_is_at_the_stated_prevalence():
+    rows = TABLE[TABLE["sex"] == "female"]
+    female = evaluate(by="sex", prevalence=0.02, metrics=["ppv", "brier"]).subgroups["sex"][0]
+    for name, found in female.metrics.items():
+        assert same(found, ts.interval(name, rows["y"], rows["p"], cluster=rows["donor"], prevalence=0.02))
+
+
+def test_a_sites_overall_weight_does_not_change_a_new_site():
+    given = {"y": TABLE["y"], "pred": TABLE["p"], "site": TABLE["hospital"], "cluster": TABLE["donor"]}
+    weight = np.where(TABLE["hospital"] == "East", 100, 1)
+    assert same(
+        ts.new_site("calibration_slope", **given, sample_weight=weight), ts.new_site("calibration_slope", **given)
+    )
+
+
+@pytest.mark.parametrize("errors", [0, 1])
+def test_sites_that_are_all_but_perfect(errors):
+    found = ts.new_site("mean", np.arange(20_000) >= errors, site=np.arange(20_000) // 5000)
+    assert 0.9 < found.low <= found.average.low < 19_999 / 20_000
+    assert found.average.low > 0.99
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_rare_outcomes_and_tiny_groups_give_a_report(seed):
+    rng = np.random.default_rng(seed)
+    p, table = rng.beta(1, 20, 403), {"site": np.arange(403) % 5, "group": np.arange(403) // 200}
+    for y in (rng.random(403) < p, rng.normal(p, 0.05)):
+        report = ts.evaluate(table | {"y": y, "p": p}, y="y", pred="p", cluster=None, site="site", by="group")
+        assert 0 < report.subgroups["group"][2].more_clusters < 10_000
+        assert "nan" not in str(report)

@@ -127,6 +127,11 @@ def test_memory_is_linear_in_rows():
     assert peak < 200 * len(p)
 
 
+def test_copies_of_right_answers_are_little_more_evidence():
+    donors, copies = ts.interval("mean", [1] * 20), ts.interval("mean", [1] * 100, cluster=np.arange(100) // 5)
+    assert donors.low < copies.low < donors.low + 0.025
+
+
 def test_rows_are_not_evidence():
     donor = np.arange(200) // 20
     found = ts.interval("mean", donor < 5, cluster=donor)
@@ -189,3 +194,27 @@ def test_clusters_that_agree_exactly_still_give_width():
 def test_no_variation_is_a_reason_not_a_zero_width(arguments, options):
     with pytest.raises(ts.UndefinedMetricError, match="no variation"):
         ts.interval(*arguments, **options)
+
+
+@pytest.mark.parametrize("wins", [0, 4, 9])
+def test_a_comparison_of_scores_is_free_of_their_scale(wins):
+    first, second = np.arange(100) < 90, (np.arange(100) < 90) & (np.arange(100) >= wins)
+    plain, scaled = ts.compare("mean", first, second), ts.compare("mean", 100 * first, 100 * second)
+    assert (scaled.low / 100, scaled.high / 100) == pytest.approx((plain.low, plain.high), abs=0.006)
+    assert scaled.significant == plain.significant
+
+
+def test_events_may_hide_in_a_thinly_sampled_stratum():
+    y, flagged = np.arange(580) < 100, np.arange(580) < 500
+    verified = ts.interval("sensitivity", y, flagged, sample_weight=np.where(flagged, 1, 30))
+    case_control = ts.interval("sensitivity", y, flagged, sample_weight=np.where(y, 1, 30))
+    missed = 2400 * binomtest(0, 80).proportion_ci().high
+    assert verified.low == pytest.approx(100 / (100 + missed), abs=0.03)
+    assert case_control.low > 0.95
+
+
+def test_ordered_grades_are_not_cut_to_one_class_for_auc():
+    grades = [1, 1, 2, 2, 3, 3], [1, 1, 2, 1, 2, 3]
+    with pytest.raises(ts.InputError, match="ordered grades"):
+        ts.interval("auc", *grades, pos_label=3)
+    assert ts.interval("auc", *grades, pos_label=3, threshold=3).estimate == 15 / 16

@@ -7,12 +7,13 @@ from testsize.cli.app import app
 from testsize.cli.audit import audit
 from testsize.cli.common import Commands
 from testsize.cli.evaluate import evaluate, example
+from testsize.cli.plan import plan
 from testsize.cli.split import split
 
 
 @click.group(
     cls=Commands,
-    commands=[split, audit, evaluate, example, app],
+    commands=[plan, split, audit, evaluate, example, app],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__)

@@ -14,6 +14,7 @@ import click
 from testsize.cli.common import Command, emit, output_options, table_file
 from testsize.cli.reading import reading_options
 from testsize.errors import InputError
+from testsize.files import check_folder, same_file
 
 if TYPE_CHECKING:
     from testsize.tables import TableFile
@@ -70,15 +71,10 @@ def check_outputs(inputs: Iterable[str | Path | None], outputs: Iterable[Path | 
     """Refuse, before any work, to write over an input or to write two things to one file."""
     taken = [Path(path) for path in inputs if path and path != "-"]
     for path in (path.expanduser() for path in outputs if path):
-        if any(path.resolve() == other.resolve() or _same_file(path, other) for other in taken):
+        if any(path.resolve() == other.resolve() or same_file(path, other) for other in taken):
             raise InputError(f"{str(path)!r} is already an input or an output of this command. Choose another name.")
-        if not path.parent.is_dir():
-            raise InputError(f"Cannot write {str(path)!r}: its folder does not exist. Create it first.")
+        check_folder(path)
         taken.append(path)
-
-
-def _same_file(one: Path, other: Path) -> bool:
-    return one.exists() and other.exists() and one.samefile(other)
 
 
 @click.command()

@@ -135,15 +135,15 @@ def calibration(study: Study, model: int, settings: Settings) -> Curve:
     order = np.argsort(sample.pred)
     ordered = sample.pred[order]
     rank = (np.searchsorted(ordered, ordered, "left") + np.searchsorted(ordered, ordered, "right")) / (2 * len(order))
-    reach = float(np.clip(0.9 * min(study.design.units.count * 10, len(order)) ** -0.2, 0.06, 0.4))
+    reach = float(np.clip(1.3 * min(study.design.units.count * 10, len(order)) ** -0.2, 0.06, 0.4))
     places, found = [], []
-    for centre in np.linspace(-reach / 2, 1 + reach / 2, BAND_POINTS):
+    for centre in np.linspace(-reach / 3, 1 + reach / 3, BAND_POINTS):
         window = slice(*np.searchsorted(rank, [centre - reach * 0.999, centre + reach * 0.999]))
         if window.stop - window.start < 2:
             continue
         near = study.take(order[window])
         own = near.samples[model]
-        weight = own.weights * (1 - abs((rank[window] - centre) / reach) ** 3) ** 3
+        weight = sample.weights[order[window]] * (1 - abs((rank[window] - centre) / reach) ** 3) ** 3
         place = float(np.average(own.pred, weights=weight))
         # For amounts, the errors carry the uncertainty: the spread of predictions in a window is no part of it.
         values = own.y * 1.0 if sample.outcome == "binary" else own.y - own.pred + place

@@ -24,6 +24,7 @@ from testsize.inputs.columns import as_table, names_in
 from testsize.inputs.options import number
 from testsize.intervals.api import MetricLike, Options, settings_from, study_from
 from testsize.intervals.result import Interval
+from testsize.intervals.samples import checked_bounds
 from testsize.intervals.sites import by_site
 from testsize.progress import tracked
 
@@ -108,9 +109,10 @@ def evaluate(
         if options.get("threshold") is None:
             options["threshold"] = locked.threshold
     settings = settings_from(options)
+    bounds = checked_bounds(options.pop("bounds", None) if pred is not None and any(map(callable, wanted)) else None)
     study = study_from(given, ["losses"] if pred is None else possible_outcomes(wanted), options)
     parts.check_subgroups(study)
-    chosen = chosen_metrics(wanted, locked.metrics if locked else [], study.samples[0], settings)
+    chosen = chosen_metrics(wanted, locked.metrics if locked else [], study.samples[0], settings, bounds)
     statements = remarks.statements(study, columns)
     claim = headline(claim, statements)
     baseline = checked_baseline(baseline, names, noninferiority)
@@ -165,7 +167,8 @@ def evaluate(
             margins={name: getattr(entry, "margin", None) for name, entry in reached.items()},
         )
     unit = options.get("unit", "row")
-    notes = [*remarks.data_notes(study, columns, unit, bool(wanted)), *remarks.site_notes(first)]
+    notes = remarks.data_notes(study, columns, unit, bool(wanted))
+    notes += [note for name, results in models.items() for note in remarks.site_notes(name, results)]
     return Report(
         claim=claim,
         statements=statements,

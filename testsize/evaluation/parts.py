@@ -24,6 +24,7 @@ from testsize.progress import tracked
 
 MOST_SUBGROUPS = 200
 MOST_INFLUENTIAL = 5
+ROUGH_DF = 5
 SUBGROUP_MARGIN = 0.1  # for a metric without units; for one with units, this many times two row SDs
 CLASS_METRICS = ("ppv", "sensitivity", "f1", "auc")
 
@@ -93,7 +94,7 @@ def subgroup_results(
     own_settings, gap_settings = adjusted(len(members)), adjusted(1 if len(members) == 2 else len(members))
     if settings.method not in ("auto", "jackknife", "bootstrap", "percentile", "bca"):
         gap_settings = replace(gap_settings, method="auto")
-    parts, whole = [], replace(study.samples[model], prevalence=None)
+    parts, whole = [], study.samples[model]
     for name, rows in tracked(members.items(), len(members), "Subgroups"):
         group, rest = study.take(rows), np.delete(np.arange(len(study)), rows)
         found = entries(metrics, group, own_settings, model)
@@ -117,10 +118,12 @@ def _gap(metric: Metric, sides: Sequence[tuple[Sample, Ints]], units: Units) -> 
 
 
 def _more_needed(part: Part, own: Entry, overall: Entry, target: float | None) -> int:
-    """Project the group's own margin to more units; or, where it has none, the whole study's."""
-    known = own if isinstance(own, Interval) else overall
-    if target is None or not isinstance(known, Interval) or (known is own and known.margin <= target):
+    """Project the group's own margin to more units; or the whole study's, where its own is too rough."""
+    if target is None or (isinstance(own, Interval) and own.margin <= target):
         return 0
+    known = own if isinstance(own, Interval) and (own.df or math.inf) >= ROUGH_DF else overall
+    if not isinstance(known, Interval) or known.margin > 1e6 * target:
+        return 1
     tail, effective = (1 - known.confidence_level) / 2, (known.df or math.inf) + 1
     growth = (known.margin / target) ** 2
     for _ in range(8):  # more units also bring a smaller t value

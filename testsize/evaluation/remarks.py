@@ -41,7 +41,8 @@ def data_notes(study: Study, columns: Mapping[str, Any], unit: str, chose_metric
     elif unit == "cluster_mean":
         notes.append("Each cluster's predictions were averaged, so a row below is one cluster.")
     elif study.clustered:
-        notes.append("Rows count equally, so large clusters count for more.")
+        where = " Between sites, each site counts once." if study.site is not None else ""
+        notes.append(f"Rows count equally, so large clusters count for more.{where}")
     labelled = study.clustered and study.cluster is not None and sample.outcome != "losses"
     if (
         labelled
@@ -56,9 +57,7 @@ def data_notes(study: Study, columns: Mapping[str, Any], unit: str, chose_metric
     if columns.get("sample_weight"):
         notes.append(f"Rows are weighted by {columns['sample_weight']!r}; counts are of rows, unweighted.")
     if sample.prevalence is not None:
-        notes.append(
-            f"Results are for a prevalence of {percent(sample.prevalence)}, with predictions as they were given."
-        )
+        notes.append(f"Results are for a prevalence of {percent(sample.prevalence)}, overall and in each part.")
     if sample.outcome == "binary" and sample.prediction == "scores" and not chose_metrics:
         notes.append(
             "The predictions are scores, not probabilities, so there is no calibration or proper score."
@@ -67,7 +66,7 @@ def data_notes(study: Study, columns: Mapping[str, Any], unit: str, chose_metric
     return notes
 
 
-def site_notes(results: ModelResults) -> list[str]:
+def site_notes(model: str, results: ModelResults) -> list[str]:
     pooled, within = (results.claims.get(claim, {}).get("auc") for claim in ("these_sites", "average_site"))
     if (
         isinstance(pooled, Interval)
@@ -75,7 +74,8 @@ def site_notes(results: ModelResults) -> list[str]:
         and abs(pooled.estimate - within.estimate) > POOLED_GAP
     ):
         return [
-            f"The pooled AUC is {pooled.estimate:.2f}, but within a site it averages {within.estimate:.2f}. The pooled "
-            "value also compares rows from different sites, and gives more weight to large sites."
+            f"The pooled AUC of {model!r} is {pooled.estimate:.2f}, but within a site it averages "
+            f"{within.estimate:.2f}. The pooled value also compares rows from different sites, and gives more weight "
+            "to large sites."
         ]
     return []

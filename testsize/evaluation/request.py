@@ -17,7 +17,6 @@ from testsize.intervals.prepare import Columns
 from testsize.metrics import METRICS, Metric, metric_named
 from testsize.metrics.custom import custom_metric
 from testsize.metrics.sample import Sample
-from testsize.metrics.statistic import UNBOUNDED
 from testsize.wording import quoted
 
 Names = str | Sequence[str]
@@ -77,16 +76,21 @@ def possible_outcomes(wanted: Sequence[MetricLike]) -> list[str]:
     declared = [metric_named(metric) for metric in wanted if not callable(metric)]
     if any("losses" in metric.build for metric in declared):
         raise InputError('"mean" takes scores as y, and no pred. For two systems, give y two columns.')
-    return [kind for kind in OUTCOMES if any(kind in metric.build for metric in declared)] or list(OUTCOMES)
+    shared = [kind for kind in OUTCOMES if all(kind in metric.build for metric in declared)]
+    return shared or [kind for kind in OUTCOMES if any(kind in metric.build for metric in declared)]
 
 
 def chosen_metrics(
-    wanted: Sequence[MetricLike], prespecified: Sequence[str], sample: Sample, settings: Settings
+    wanted: Sequence[MetricLike],
+    prespecified: Sequence[str],
+    sample: Sample,
+    settings: Settings,
+    bounds: tuple[float, float],
 ) -> list[Metric]:
     """The metrics asked for; or else the prespecified ones; or else all that suit the data and the method."""
     if asked := wanted or prespecified:
         found = [
-            custom_metric(each, UNBOUNDED, sample.outcome) if callable(each) else metric_named(each) for each in asked
+            custom_metric(each, bounds, sample.outcome) if callable(each) else metric_named(each) for each in asked
         ]
         distinct = {metric.name: metric for metric in found}
         if len(distinct) < len(found):

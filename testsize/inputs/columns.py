@@ -113,7 +113,10 @@ def _blank(column: Column, missing: Flags) -> Flags:
 
 def check_aligned(columns: Iterable[tuple[str, Any]]) -> None:
     """Refuse pandas columns that hold the same rows in different orders, which pairing by position would scramble."""
-    indexed = [(name, values.index) for name, values in columns if isinstance(values, pd.Series | pd.DataFrame)]
+    parts = [
+        (name, part) for name, given in columns for part in (given[:9] if isinstance(given, list | tuple) else [given])
+    ]
+    indexed = [(name, part.index) for name, part in parts if isinstance(part, pd.Series | pd.DataFrame)]
     for name, index in indexed[1:]:
         first_name, first = indexed[0]
         if not index.equals(first) and len(index) == len(first) and index.isin(first).all():

@@ -46,6 +46,10 @@ class Groups:
             raise InputError("Some ids differ only in type, as 1 and '1' do. Convert the column to one type.")
         return {name: found[name] for name in sorted(found, key=_natural)}
 
+    def order_in_time(self) -> Ints | None:
+        """The groups from first to last, if they are blocks of time."""
+        return np.argsort(self.labels) if isinstance(self.labels, pd.PeriodIndex) else None
+
     def one_row_each(self) -> Ints:
         """For each group, the number of one of its rows."""
         rows = np.empty(len(self), dtype=np.int64)
@@ -101,16 +105,18 @@ def _numbered(column: Column) -> Groups:
     return Groups(*pd.factorize(column))
 
 
-def check_nested(clusters: Groups, sites: Groups, cluster_name: str, site_name: str) -> None:
+def check_nested(
+    clusters: Groups, sites: Groups, cluster_names: Sequence[str], site_names: Sequence[str], if_one: str
+) -> None:
     """Refuse a cluster id that appears at two sites: only the user knows whether it is one unit."""
     strays = np.unique(clusters.codes[clusters.parent_codes(sites)[clusters.codes] != sites.codes])
     if len(strays):
         places = np.unique(sites.codes[clusters.codes == strays[0]])
         raise InputError(
-            f"{counted(len(strays), 'id')} in {cluster_name!r} can be found at more than one {site_name!r}: "
-            f"{clusters.label(strays[0])!r} is at {quoted(sites.label(place) for place in places)}. Is that one "
-            f"person or unit? If ids restart at each site, use cluster=[{site_name!r}, {cluster_name!r}]. "
-            f"If the same units visit several sites, use crossed={site_name!r} in place of site."
+            f"{counted(len(strays), 'id')} in {quoted(cluster_names)} can be found at more than one "
+            f"{quoted(site_names)}: {clusters.label(strays[0])!r} is at "
+            f"{quoted(sorted(sites.label(place) for place in places))}. Is that one person or unit? If ids restart at "
+            f"each site, use cluster={[*site_names, *cluster_names]}. If it is one, use {if_one}."
         )
 
 

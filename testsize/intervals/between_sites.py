@@ -11,7 +11,7 @@ from testsize.intervals.limits import Limits, critical, from_scale, scale_name, 
 
 # The between-site SD has a half-Cauchy prior with this median, on the logit or log scale. A metric on its own scale
 # takes the same share of one row's SD, which frees the prior from the metric's units.
-PRIOR_SD = 0.8
+PRIOR_SD = 1.1
 SD_NODES = np.exp(np.linspace(math.log(1e-3), math.log(300), 120))  # in multiples of that median
 POOLED_DF = 50  # a site's own variance counts as much as the pooled one when it has this many degrees of freedom
 
@@ -25,46 +25,58 @@ class Prediction:
     between_sd: float
 
 
-def averaged_over_spread(
-    values: Floats, variances: Floats, dfs: Floats, sizes: Floats, bounds: Limits, prior_unit: float, tail: float
-) -> Prediction:
+@dataclass(frozen=True)
+class SiteValues:
+    """What is known of each site."""
+
+    values: Floats
+    variances: Floats
+    dfs: Floats  # of those variances; 0 where a site has none
+    sizes: Floats  # to which precision is roughly proportional
+    bounds: Limits
+
+
+def averaged_over_spread(sites: SiteValues, prior_unit: float, tail: float) -> Prediction:
     """The predictive interval, averaged over the posterior of the between-site SD.
 
     A small site's value may lie on a bound, and its variance moves with its value. So each site enters the scale by a
     tangent at its shrunken value, with a variance that is mostly pooled over sites (penalised quasi-likelihood).
     """
-    low, high = bounds
-    mean = float(np.average(values, weights=sizes))
-    room = 0.5 / (sizes.sum() + 1) * (high - low if math.isfinite(high - low) else abs(mean - low) or 1.0)
-    mean = min(max(mean, low + room), high - room) if math.isfinite(high - low) or mean in bounds else mean
-    shrunken = np.full(len(values), to_scale(mean, bounds))
-    sd = SD_NODES * PRIOR_SD * prior_unit
-    prior = SD_NODES / (1 + SD_NODES**2)
-    for _ in range(1 if scale_name(bounds) == "identity" else 12):
+    bounds, scale = sites.bounds, scale_name(sites.bounds)
+    start, least, most = _start_and_reach(sites)
+    shrunken, sd = np.full(len(sites.values), start), SD_NODES * PRIOR_SD * prior_unit
+    for _ in range(1 if scale == "identity" else 12):
         at = np.array([from_scale(value, bounds) for value in shrunken])
         slope = np.array([scale_slope(value, bounds) for value in at])
-        working = shrunken + slope * (values - at)
+        working = shrunken + slope * (sites.values - at)
         # Variance goes as p (1 - p) between two bounds, and as the square of the distance from one.
-        shape = (slope if scale_name(bounds) == "logit" else np.ones(len(at))) / sizes
-        own = variances * slope**2 / shape
-        pooled = (
-            float(np.average(own, weights=dfs))
-            if (dfs * own).any()
-            else high - low
-            if math.isfinite(high - low)
-            else 0.0
-        )
-        within = shape * (dfs * own + POOLED_DF * pooled) / (dfs + POOLED_DF)
-        weights, means, mean_variances = _posterior(working, within, sd, prior)
+        shape = (slope if scale == "logit" else 1.0) / sites.sizes
+        own = sites.variances * slope**2 / shape
+        if (sites.dfs * own).any():
+            pooled = float(np.average(own, weights=sites.dfs))
+        else:  # no site varies within itself, so a binomial variance is all there is to go by
+            pooled = bounds[1] - bounds[0] if scale == "logit" else 0.0
+        within = shape * (sites.dfs * own + POOLED_DF * pooled) / (sites.dfs + POOLED_DF)
+        weights, means, mean_variances = _posterior(working, within, sd, SD_NODES / (1 + SD_NODES**2))
         pull = (weights[:, None] * sd[:, None] ** 2 / (sd[:, None] ** 2 + within)).sum(axis=0)
         centre = float(weights @ means)
-        shrunken = shrunken + np.clip(centre + pull * (working - centre) - shrunken, -1, 1)
+        shrunken = np.clip(shrunken + np.clip(centre + pull * (working - centre) - shrunken, -1, 1), least, most)
     spreads = np.sqrt(sd**2 + mean_variances)
-    lower, median, upper = (
+    low, median, high = (
         from_scale(_quantile(weights, means, spreads, share), bounds) for share in (tail, 0.5, 1 - tail)
     )
-    between = float(np.interp(0.5, np.cumsum(weights) - weights / 2, sd))
-    return Prediction(median, (lower, upper), between)
+    return Prediction(median, (low, high), float(np.interp(0.5, np.cumsum(weights) - weights / 2, sd)))
+
+
+def _start_and_reach(sites: SiteValues) -> tuple[float, float, float]:
+    """The pooled value on the scale, and how far tangents may go: to half a row of all the data from a bound."""
+    (low, high), mean = sites.bounds, float(np.average(sites.values, weights=sites.sizes))
+    if scale_name(sites.bounds) == "identity":
+        return mean, low, high
+    unit = high - low if math.isfinite(high - low) else min(abs(mean - low), abs(high - mean)) or 1.0
+    room = unit * 0.5 / (sites.sizes.sum() + 1)
+    least, most = (to_scale(end, sites.bounds) if math.isfinite(end) else end for end in (low + room, high - room))
+    return to_scale(min(max(mean, low + room), high - room), sites.bounds), least, most
 
 
 def _posterior(values: Floats, within: Floats, sd: Floats, prior: Floats) -> tuple[Floats, Floats, Floats]:
@@ -85,17 +97,10 @@ def _restricted_likelihood(values: Floats, within: Floats, between: Floats) -> t
 def _quantile(weights: Floats, means: Floats, spreads: Floats, share: float) -> float:
     from scipy.optimize import brentq
 
-    ends = means - critical(share) * spreads
-    if ends.min() == ends.max():
-        return float(ends[0])
-    span = ends.max() - ends.min()
+    ends, room = means - critical(share) * spreads, spreads.min()
+    bracket = ends.min() - room, ends.max() + room
     return float(
-        brentq(
-            lambda x: weights @ ndtr((x - means) / spreads) - share,
-            ends.min() - span,
-            ends.max() + span,
-            xtol=1e-13 * span,
-        )
+        brentq(lambda x: weights @ ndtr((x - means) / spreads) - share, *bracket, xtol=1e-10 * room, maxiter=500)
     )
 
 

@@ -43,6 +43,7 @@ class Design:
 
     groupings: Sequence[Units]
     strata: Ints | None = None  # of the first grouping's units
+    in_time: tuple[Ints | None, ...] = (None, None, None)  # for a grouping of time blocks, its units in order
 
     @property
     def units(self) -> Units:
@@ -55,12 +56,18 @@ class Design:
     def variance(self, deviations: Sequence[Floats]) -> float:
         """The jackknife variance from each grouping's deviations."""
         if len(deviations) > 1:
-            return two_way(*map(_about_estimate, deviations))
+            return two_way(*self._variances(deviations))
         if self.strata is None:
-            return _about_estimate(deviations[0])
+            return self._variances(deviations)[0]
         centred, sizes = self._within_strata(deviations[0]), self.stratum_sizes
         squares = np.bincount(self.strata, centred * centred).astype(float)
         return dot(squares, sizes / np.maximum(sizes - 1, 1)) * (1 - 1 / self.units.count) ** 2
+
+    def _variances(self, deviations: Sequence[Floats]) -> list[float]:
+        return [
+            _about_estimate(pulls) * serial_factor(pulls, order)
+            for pulls, order in zip(deviations, self.in_time, strict=False)
+        ]
 
     def _within_strata(self, deviations: Floats) -> Floats:
         """A stratum's only unit stays centred on the overall estimate, which errs on the wide side."""
@@ -80,17 +87,16 @@ class Design:
             return Spread(math.sqrt(summary[0] * (1 - 1 / self.units.count)), summary[1] - 1)
         pulls = [finite_deviations(statistic) for statistic in statistics]
         se, first = math.sqrt(self.variance(pulls)), statistics[0]
-        if len(pulls) > 1:
-            variances = np.array([_about_estimate(pull) for pull in pulls[:2]]) + 1e-300
-            dfs = np.array([self.df(statistic.information) for statistic in statistics[:2]])
-            df = max(
-                min(se**2 / variances.sum(), 1) ** 2 / float(((variances / variances.sum()) ** 2 / dfs).sum()),
-                dfs.min(),
-            )
-            return Spread(se, float(df), self.skew(pulls[int(variances.argmax())]) if first.long_tailed else 0.0)
+        dfs = np.array([self.df(each.information) for each in statistics[:2]])
+        dfs = np.maximum(dfs / [serial_factor(*pair) for pair in zip(pulls[:2], self.in_time, strict=False)], 1)
+        if len(pulls) > 1:  # Satterthwaite's degrees of freedom
+            variances = np.array(self._variances(pulls[:2])) + 1e-300
+            df = min(se**2 / variances.sum(), 1) ** 2 / float(((variances / variances.sum()) ** 2 / dfs).sum())
+            skew = self.skew(pulls[int(variances.argmax())]) if first.long_tailed else 0.0
+            return Spread(se, float(max(df, dfs.min())), skew)
         spread = Spread(
             se,
-            self.df(first.information),
+            float(dfs[0]),
             skew=self.skew(pulls[0]) if first.long_tailed else 0.0,
             bias=max(-float(pulls[0].sum()), 0.0) if first.biased_up else 0.0,
         )
@@ -136,6 +142,16 @@ def _matching_se(errors: Floats, df: float) -> float:
     with np.errstate(divide="ignore"):
         held = ndtr(margins[1:, None] / errors).mean(axis=1)
     return float(np.interp(0.975, held, margins[1:])) / critical(0.025, df)
+
+
+def serial_factor(deviations: Floats, order: Ints | None) -> float:
+    """How much a drift that outlasts its blocks enlarges a variance, if each block follows the last as an AR(1)."""
+    if order is None or len(order) < 5:
+        return 1.0
+    centred, count = deviations[order] - deviations.mean(), len(order)
+    seen = dot(centred[1:], centred[:-1]) / (dot(centred, centred) or 1.0)
+    correlation = max(seen + (1 + 3 * seen) / count, 0.0)  # the sample's own runs low by this much
+    return min((1 + correlation) / max(1 - correlation, 1e-9), count / 2)
 
 
 def two_way(first: float, second: float, both: float) -> float:

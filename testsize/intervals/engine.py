@@ -14,6 +14,7 @@ from testsize.intervals.design import FEW_DF, Design, Spread, finite_deviations,
 from testsize.intervals.limits import Difference, Limits, clustered_step
 from testsize.intervals.study import Study
 from testsize.metrics import Metric
+from testsize.metrics.derived import Paired
 from testsize.metrics.sample import Units
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.wording import counted, percent
@@ -185,7 +186,7 @@ class Problem:
             source = f"two-way {source}"
         if self.paired:
             pivot = self._difference(spread.times(inflation))
-            shape = "paired score interval" if pivot.step else "paired t"
+            shape = "paired score interval" if pivot.step > pivot.se / 100 else "paired t"
             return Solution(
                 pivot.limits(tail),
                 found,
@@ -211,13 +212,21 @@ class Problem:
         )
 
     def _difference(self, spread: Spread) -> Difference:
+        assert isinstance(self.statistic, Paired)
         step = self.statistic.smallest_step()
         if step and self.study.clustered and self.metric.needs != "scores":
             se_rows = self.with_rows_as_units[0]
             sizes = max((units.sizes for units in self.design.groupings), key=lambda sizes: float(sizes @ sizes))
             effect = (spread.se / se_rows) ** 2 if se_rows else 1.0
             step = clustered_step(step, effect, float(sizes @ sizes / sizes.sum()), (se_rows / step) ** 2)
-        return Difference(self.statistic.estimate, spread.working_se, spread.df, step, spread.skew)
+        return Difference(
+            self.statistic.estimate,
+            spread.working_se,
+            spread.df,
+            step,
+            spread.skew * (1 - self.statistic.agreeing) ** 2,
+            self.statistic.span(),
+        )
 
     def _by_bootstrap(self) -> Solution:
         from testsize.intervals import bootstrap
@@ -233,6 +242,10 @@ class Problem:
         ]
         se = errors[0] if len(errors) == 1 else math.sqrt(two_way(*(error**2 for error in errors)))
         spread = None
+        if self.metric.declared and any(order is not None for order in self.design.in_time):
+            # Resampling blocks breaks their order, so it takes over the jackknife's allowance for drift.
+            pulls = [finite_deviations(statistic) for statistic in self.statistics]
+            se *= math.sqrt(self.design.variance(pulls) / (Design(self.design.groupings).variance(pulls) or 1.0))
         if self.metric.declared or max(units.count for units in self.design.groupings) <= MOST_REFITS:
             spread = self.design.spread(self.statistics)
             # For a smooth function the two agree, and the jackknife has no random error. For a median it is erratic.

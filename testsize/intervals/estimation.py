@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from testsize.errors import InputError, UndefinedMetricError
 from testsize.inputs import options
 from testsize.intervals.engine import Problem, Settings, Solution
+from testsize.intervals.heavy_rows import allowing_for_heavy_rows
 from testsize.intervals.result import Comparison, Interval, Undefined
 from testsize.intervals.samples import check_suits
 from testsize.intervals.study import Study
@@ -32,6 +32,10 @@ def estimate(metric: Metric, study: Study, settings: Settings, model: int = 0) -
         check_suits(metric, sample)
         problem = Problem(metric, lambda units: statistic_of(metric, sample, units), study, settings)
         solution = problem.solve()
+        if settings.method in ("auto", "jackknife", "bootstrap") and metric.declared:
+            solution.limits = allowing_for_heavy_rows(
+                solution.limits, metric, sample, problem.statistic.estimate, settings.tail
+            )
         if study.clustered and settings.design_effect and problem.design.units.count <= FEW_CLUSTERS:
             solution.notes.append(_own_values(metric, sample, study))
         return Interval(**_fields(problem, solution, sample))
@@ -41,7 +45,7 @@ def _own_values(metric: Metric, sample: Sample, study: Study) -> str:
     """With so few clusters, their own values say more than the interval can."""
     units, values = study.design.units, []
     for unit in range(units.count):
-        own = replace(sample.take(units.of_row == unit), prevalence=None)
+        own = sample.take(units.of_row == unit)
         try:
             value = f"{statistic_of(metric, own, Units(len(own))).estimate:.3g}"
         except UndefinedMetricError:
@@ -83,7 +87,7 @@ def estimate_difference(
     a, b = problem.statistic.parts
     null = 0.0 if noninferiority is None else -noninferiority if settings.alternative == "greater" else noninferiority
     if isinstance(a, Rate) and isinstance(b, Rate) and metric.name not in ("ppv", "npv"):
-        fields["wins"], fields["losses"] = int((a.hits & ~b.hits).sum()), int((b.hits & ~a.hits).sum())
+        fields["wins"], fields["losses"] = int((a.values & ~b.values).sum()), int((b.values & ~a.values).sum())
     p_value = solution.p_value(null, settings.alternative)
     return Comparison(
         **fields, estimates=(a.estimate, b.estimate), p_value=p_value, null=null, noninferiority=noninferiority

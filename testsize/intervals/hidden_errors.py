@@ -10,11 +10,13 @@ import numpy as np
 from scipy.special import betainc, betaln, expit, gammaln
 
 from testsize.arrays import Floats, Ints, effective_count
+from testsize.intervals.limits import critical
+from testsize.metrics.totals import cautious_size, unseen_share
 
-ICC_PRIOR = (0.3, 0.9)  # a beta distribution: most weight near 0, but any ICC is possible
+ICC_PRIOR = (0.22, 1.0)  # a beta distribution: most weight near 0, but any ICC is possible
 ICC_STEP = 0.4  # between nodes, on the logit scale
 # The model fades out as cases spread over so many clusters, or become so common, that the jackknife sees enough.
-FADING_CLUSTERS, FADING_RATES = (30, 60), (0.2, 0.4)
+FADING_CLUSTERS, FADING_RATES = (30, 60), (0.15, 0.35)
 TELLING_CLUSTERS = 12  # with cases, from which small clusters can be seen to do worse than large ones
 PROBES = np.array([[-1.0], [0.25], [1.5]])  # in posterior SDs; they lean to the side of the bound
 
@@ -29,9 +31,11 @@ def widened(
     if rate > 0.5:
         high = widened((1 - limits[1], 1 - limits[0]), 1 - rate, np.maximum(trials - hits, 0), trials, tail, rows)[1]
         return min(limits[0], 1 - high), limits[1]
-    start, strength = limits[1], _fade(effective_count(hits), *FADING_CLUSTERS) * _fade(rate, *FADING_RATES)
+    # Too few cases cannot show the ICC, so no limit is tighter than a cautious one for no cases at all.
+    start = max(limits[1], unseen_share(cautious_size(trials), critical(tail)))
+    strength = _fade(effective_count(hits), *FADING_CLUSTERS) * _fade(rate, *FADING_RATES)
     if strength == 0 or start >= 1:
-        return limits
+        return limits[0], start
     if rows is None:
         bound = _upper(start, rate, hits, trials, tail)
     else:

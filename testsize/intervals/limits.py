@@ -35,8 +35,8 @@ def from_scale(value: float, bounds: Limits) -> float:
     if math.isfinite(high - low):
         return low + (high - low) * float(expit(value))
     if math.isfinite(low):
-        return low + math.exp(min(value, 700))
-    return high - math.exp(min(-value, 700)) if math.isfinite(high) else value
+        return low + math.exp(min(value, 300))
+    return high - math.exp(min(-value, 300)) if math.isfinite(high) else value
 
 
 def scale_slope(value: float, bounds: Limits) -> float:
@@ -93,6 +93,7 @@ class Difference:
     df: float
     step: float = 0.0
     skew: float = 0.0
+    span: float = 1.0  # the most that one row can differ by
 
     def se_at(self, value: float) -> float:
         """The standard error if `value` were the truth."""
@@ -100,8 +101,8 @@ class Difference:
         step = min(self.step, variance / abs(found)) if found else self.step  # larger steps could not vary so little
         # The likeliest Poisson counts of wins and losses that differ by `value` have this variance.
         variance = variance / 2 + math.sqrt(variance**2 / 4 + step**2 * max(value * (value - found), 0))
-        # Near -1 or 1 it is the agreements that are rare, and the variance grows inwards.
-        variance += self.step * max(found**3 * (found - value), 0)
+        # Near the span it is the agreements that are rare, and the variance grows inwards.
+        variance += self.step * max((found / self.span) ** 3 * (found - value), 0) if self.step else 0
         below, above = stretches(found, self.se, self.df, self.skew, (-math.inf, math.inf))
         return math.sqrt(variance) * (1 + (below if value < found else above))
 

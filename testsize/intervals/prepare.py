@@ -135,7 +135,7 @@ def _with_time(
 def _check_groupings(given: Columns, cluster: Groups | None, crossed: Groups | None, site: Groups | None) -> None:
     if crossed is not None and cluster is None:
         raise InputError("crossed adds a second grouping to cluster. With only one grouping, pass it as cluster.")
-    if crossed is not None and site is not None:
+    if (crossed is not None or given.time) and site is not None:
         raise InputError("site cannot be combined with crossed or time. Pass the sites as cluster or crossed instead.")
     first, second = (given.cluster or given.time), (given.crossed or given.time)
     for pair, groups in ((first, cluster), (second, crossed)):
@@ -145,7 +145,7 @@ def _check_groupings(given: Columns, cluster: Groups | None, crossed: Groups | N
                 "Give at least two; or, for a claim about this one alone, use the units within it."
             )
     if first and given.site and cluster is not None and site is not None:
-        check_nested(cluster, site, first[0], given.site[0])
+        check_nested(cluster, site, [first[0]], [given.site[0]], f"crossed={given.site[0]!r} in place of site")
         if len(cluster) == len(site):
             raise InputError(
                 f"Each {given.site[0]} holds one {first[0]}, so nothing varies within a site. Leave out site for a "

@@ -43,6 +43,7 @@ class Interval(Result):
     rows: int
     events: int | None  # None unless the outcome is binary
     clusters: int  # the independent units: the rows themselves when no cluster was given
+    unit: str = field(default="cluster", metadata=UNLISTED, repr=False)  # what `clusters` counts
     design_effect: float | None  # the variance over that with rows as the unit; None if that is 0
     effective_size: float | None  # the rows that count, over the design effect
     se_rows: float  # the standard error with rows as the unit

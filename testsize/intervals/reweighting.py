@@ -11,7 +11,7 @@ from testsize.inputs import options
 from testsize.inputs.groups import Groups
 from testsize.intervals.samples import DEFAULT_THRESHOLD
 from testsize.intervals.study import Study
-from testsize.metrics.sample import Sample
+from testsize.metrics.statistic import UNBOUNDED
 from testsize.wording import counted
 
 UNITS = ("row", "cluster", "cluster_mean")
@@ -30,21 +30,9 @@ def reweighted(study: Study, weight: Floats | None, unit: str, prevalence: float
             weight, study = _means(weight, study.cluster, None), _averaged(study, study.cluster, weight)
     if prevalence is not None:
         prevalence = options.number("prevalence", prevalence, 0, 1)
-        weight = _at_prevalence(study.samples[0], weight, prevalence)
-    if weight is None:
-        return study
-    scaled = None if weight.min() == weight.max() else weight / weight.mean()
-    return replace(
-        study, samples=tuple(replace(sample, weight=scaled, prevalence=prevalence) for sample in study.samples)
-    )
-
-
-def _at_prevalence(sample: Sample, weight: Floats | None, prevalence: float) -> Floats:
-    if sample.outcome != "binary" or sample.events in (0, len(sample)):
-        raise InputError("prevalence needs a built-in metric and a binary outcome with both classes. Leave it out.")
-    observed = np.average(sample.y, weights=weight)
-    by_class: Floats = np.where(sample.y, prevalence / observed, (1 - prevalence) / (1 - observed))
-    return by_class if weight is None else by_class * weight
+        if study.samples[0].outcome != "binary" or study.samples[0].events in (0, len(study)):
+            raise InputError("prevalence needs a built-in metric and a binary outcome with both classes. Leave it out.")
+    return replace(study, samples=tuple(sample.reweighted(weight, prevalence) for sample in study.samples))
 
 
 def mixed_clusters(values: Any, cluster: Groups) -> int:
@@ -83,6 +71,8 @@ def _averaged(study: Study, cluster: Groups, weight: Floats | None) -> Study:
             sample = replace(sample, pred=votes, prediction="scores")
         elif sample.prediction == "labels":  # the mean of labels is a share of votes
             sample = replace(sample, prediction="scores", threshold=sample.threshold or DEFAULT_THRESHOLD)
+        elif sample.outcome == "losses" and sample.bounds == UNBOUNDED and np.isin(sample.y, (0, 1)).all():
+            sample = replace(sample, bounds=(0.0, 1.0))
         y = _means(sample.y, cluster, weight) if sample.outcome == "losses" else sample.y[rows]
         samples.append(replace(sample, y=y, pred=_means(sample.pred, cluster, weight)))
     subgroups = {name: groups.take(rows) for name, groups in study.subgroups.items()}

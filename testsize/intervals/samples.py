@@ -131,6 +131,8 @@ def _binary(y: Column, y_name: str, tables: Mapping[str, Column], reading: Readi
         if threshold is not None and column.dtype == np.float32:  # 0.7 in 32 bits is just under 0.7, but is meant as it
             pred = np.where(pred == np.float32(threshold), threshold, pred)
         sample = Sample(is_positive, pred, "binary", kind, threshold=threshold)
+        if kind == "labels" and len(labels) > 2:
+            sample = replace(sample, calls=pred > 0)
         samples.append(_clipped(sample, name, reading.clip, notes))
     return samples, notes
 
@@ -170,7 +172,12 @@ def _multiclass(
         codes = outcomes.class_codes(y, y_name, classes)
         if table.ndim == 1:
             sample = Sample(
-                codes, outcomes.class_codes(table, name, classes), "multiclass", "labels", classes=tuple(seen)
+                codes,
+                outcomes.class_codes(table, name, classes),
+                "multiclass",
+                "labels",
+                classes=tuple(seen),
+                strays=tuple(strays),
             )
         else:
             sample = Sample(codes, table, "multiclass", _kind_of_table(table), classes=tuple(classes))
@@ -209,6 +216,10 @@ def check_suits(metric: Metric, sample: Sample) -> None:
         return
     if sample.outcome == "multiclass" and sample.prediction == "labels" and metric.needs != "calls":
         raise UndefinedMetricError("it needs a column of predictions for each class, not predicted labels.")
+    if sample.calls is not None and sample.prediction == "labels" and metric.needs != "calls":
+        raise UndefinedMetricError(
+            "the predictions read as several classes, not as scores. If they are ordered grades, give a threshold."
+        )
     if sample.prediction != "scores":
         return
     if metric.needs == "probabilities" or metric.name == "net_benefit":

@@ -11,14 +11,17 @@ import numpy as np
 
 from testsize.errors import InputError, UndefinedMetricError
 from testsize.intervals import between_sites
-from testsize.intervals.engine import Settings
+from testsize.intervals.design import Design, finite_deviations
+from testsize.intervals.engine import MOST_REFITS, Settings
 from testsize.intervals.estimation import attempt, estimate
-from testsize.intervals.limits import Limits, critical, from_scale, scale_name, scale_slope, to_scale
+from testsize.intervals.limits import Limits, critical, from_scale, scale_name, scale_slope, smooth, to_scale
 from testsize.intervals.result import Interval, Undefined
 from testsize.intervals.study import Study
-from testsize.metrics import METRICS, Metric
+from testsize.metrics import Metric
 from testsize.metrics.derived import statistic_of
-from testsize.metrics.sample import Sample
+from testsize.metrics.sample import Sample, Units
+from testsize.metrics.statistic import Statistic
+from testsize.metrics.totals import Mean
 from testsize.results import Result
 from testsize.wording import counted, quoted
 
@@ -107,25 +110,17 @@ def predict_new_site(
     min_events: int = 0,
 ) -> NewSite:
     """Pool the `own_results` of some sites."""
-    sizes: list[float] = []
-    checked, bounds = [], metric.range
+    checked, statistics = [], []
     for site in sites:
         reason = _unusable(site, method, min_events)
         if reason is None:
-            study = studies[site.name]
-            statistic = statistic_of(metric, study.samples[model], study.design.units)
+            statistic = statistic_of(metric, studies[site.name].samples[model], studies[site.name].design.units)
             if method == "auto" and statistic.size < statistic.least_size:
                 reason = "too small for an unbiased value"
             elif method != "auto" and not statistic.range[0] < statistic.estimate < statistic.range[1]:
                 reason = "a value at the end of the range"
             else:
-                # Losses are proportions only if they are 0 or 1 at every site.
-                bounds = (
-                    statistic.range
-                    if not sizes
-                    else (min(bounds[0], statistic.range[0]), max(bounds[1], statistic.range[1]))
-                )
-                sizes.append(statistic.size)
+                statistics.append(statistic)
         checked.append(replace(site, left_out=reason))
     used, notes = [site for site in checked if site.left_out is None], _left_out_notes(checked)
     fewest = 3 if method == "reml_riley" else 2
@@ -134,12 +129,13 @@ def predict_new_site(
             f"{metric.name} is undefined for new sites: it needs {fewest} sites with a value of their own, and "
             f"{len(used)} of {len(sites)} have one. {' '.join(notes)}".strip()
         )
-    average = _average(metric, used, bounds, settings, notes)
-    i_squared = None
+    values = _values_of(used, statistics, metric)
+    bounds, average, i_squared = values.bounds, _average(metric, used, values, settings, notes), None
     if method == "auto":
-        prediction = _bayesian(
-            used, sizes, bounds, settings.tail, unitless=studies[used[0].name].samples[model].outcome == "binary"
-        )
+        prior_unit = 1.0
+        if scale_name(bounds) == "identity" and studies[used[0].name].samples[model].outcome != "binary":
+            prior_unit = math.sqrt(np.mean(values.variances * values.sizes)) or float(values.values.std())
+        prediction = between_sites.averaged_over_spread(values, prior_unit, settings.tail)
         # One site is never known better than the average over sites, whose interval rests on no prior.
         reach = min(prediction.limits[0], average.low), max(prediction.limits[1], average.high)
         prediction = replace(prediction, limits=reach)
@@ -184,57 +180,74 @@ def _left_out_notes(sites: Sequence[Site]) -> list[str]:
     return notes
 
 
+def _values_of(used: Sequence[Site], statistics: Sequence[Statistic], metric: Metric) -> between_sites.SiteValues:
+    """Averaging over sites shrinks their errors but not their small-sample bias, so the jackknife takes that out."""
+    lines = []
+    for site, statistic in zip(used, statistics, strict=True):
+        value, own = statistic.estimate, site.result
+        if isinstance(own, Undefined):
+            lines.append((value, 0.0, 0.0, statistic.size))
+            continue
+        if not statistic.unbiased and (metric.declared or site.clusters <= MOST_REFITS):
+            correction = float(finite_deviations(statistic).sum()) * (1 - 1 / site.clusters)
+            value += correction if math.isfinite(correction) else 0.0
+        lines.append((value, own.se**2, max(own.df or statistic.size - 1, 0), statistic.size))
+    # Losses are proportions only if they are 0 or 1 at every site.
+    bounds = min(each.range[0] for each in statistics), max(each.range[1] for each in statistics)
+    values, variances, dfs, sizes = np.array(lines).T
+    return between_sites.SiteValues(values, variances, dfs, sizes, bounds)
+
+
 def _average(
-    metric: Metric, used: Sequence[Site], bounds: Limits, settings: Settings, notes: Sequence[str]
+    metric: Metric, used: Sequence[Site], sites: between_sites.SiteValues, settings: Settings, notes: Sequence[str]
 ) -> Interval:
     """Each site's value is one observation, which carries its own sampling error with it."""
-    values = Sample(np.array([site.result.estimate for site in used]), None, "losses", bounds=bounds)
-    try:
-        found = estimate(METRICS["mean"], Study((values,)), replace(settings, method="auto"))
-    except UndefinedMetricError as error:
+    bounds, count = sites.bounds, len(used)
+    mean = Mean(Sample(sites.values, None, "losses"), Units(count), sites.values, bounds)
+    spread, own = (
+        Design([Units(count)]).spread([mean]),
+        [site.result for site in used if isinstance(site.result, Interval)],
+    )
+    if not own:
         raise UndefinedMetricError(
-            f"{metric.name} is {values.y[0]:.4g} at every site, which leaves no spread to judge new sites by.",
-            error.estimate,
-        ) from None
-    if bounds == (0, math.inf) and values.y.min() > 0:
+            f"{metric.name} averages {mean.estimate:.4g} over sites, but no site has an interval of its own. "
+            "Pass the sites as cluster.",
+            mean.estimate,
+        )
+    low, high = smooth(mean.estimate, spread.se, spread.df, bounds, settings.tail, spread.skew)
+    # Sites that agree by chance cannot make their mean much surer than their own intervals allow.
+    sides = np.array([(each.estimate - each.low, each.high - each.estimate) for each in own])
+    below, above = 0.8 * np.median(sides, axis=0) / math.sqrt(count)
+    low, high = max(min(low, mean.estimate - below), bounds[0]), min(max(high, mean.estimate + above), bounds[1])
+    if bounds == (0, math.inf) and sites.values.min() > 0:
         # A few sites hide their skewness, so the upper limit is also as far out as Cox's for a lognormal mean.
-        spread, count = np.log(values.y).var(ddof=1), len(used)
-        half = critical(settings.tail, count - 1) * math.sqrt(spread / count + spread**2 / (2 * count - 2))
-        limits = found.low, max(found.high, from_scale(math.log(found.estimate) + half, bounds))
-        low, high, margin = settings.sided(found.estimate, limits, bounds)
-        found = replace(found, low=low, high=high, margin=margin)
-    return replace(
-        found,
+        variance = np.log(sites.values).var(ddof=1)
+        half = critical(settings.tail, count - 1) * math.sqrt(variance / count + variance**2 / (2 * count - 2))
+        high = max(high, from_scale(math.log(mean.estimate) + half, bounds))
+    low, high, margin = settings.sided(mean.estimate, (float(low), float(high)), bounds)
+    return Interval(
         metric=metric.name,
-        description=f"mean of the sites' own values; {found.description}",
+        estimate=mean.estimate,
+        low=low,
+        high=high,
+        margin=margin,
+        se=spread.se,
+        confidence_level=settings.confidence_level,
+        alternative=settings.alternative,
+        method="jackknife",
+        description="mean of the sites' own values, t over sites",
+        df=spread.df,
         rows=sum(site.rows for site in used),
         events=None if used[0].events is None else sum(site.events or 0 for site in used),
+        clusters=count,
+        unit="site",
         design_effect=None,
         effective_size=None,
-        numerator=None,
-        denominator=None,
+        se_rows=math.nan,
+        threshold=own[0].threshold,
         notes=tuple(notes),
+        study=Study((Sample(sites.values, None, "losses", bounds=bounds),)),
     )
-
-
-def _bayesian(
-    used: Sequence[Site], sizes: Sequence[float], bounds: Limits, tail: float, unitless: bool
-) -> between_sites.Prediction:
-    results = [site.result for site in used]
-    values = np.array([result.estimate for result in results])
-    variances = np.array([result.se**2 if isinstance(result, Interval) else 0.0 for result in results])
-    # A site with no interval, or with a single row that counts, says nothing of the variance.
-    dfs = np.array(
-        [
-            (result.df or size - 1) if isinstance(result, Interval) else 0.0
-            for result, size in zip(results, sizes, strict=True)
-        ]
-    )
-    dfs = np.maximum(dfs, 0)
-    prior_unit = 1.0
-    if scale_name(bounds) == "identity" and not unitless:
-        prior_unit = math.sqrt(np.mean(variances * sizes)) or float(values.std())
-    return between_sites.averaged_over_spread(values, variances, dfs, np.array(sizes), bounds, prior_unit, tail)
 
 
 def _by_reml(

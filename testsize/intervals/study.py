@@ -41,8 +41,10 @@ class Study:
         units = Units(len(self.cluster), self.cluster.codes)
         if self.crossed is not None:
             cells, both = np.unique(self.cluster.codes * len(self.crossed) + self.crossed.codes, return_inverse=True)
-            return Design([units, Units(len(self.crossed), self.crossed.codes), Units(len(cells), both)])
-        return Design([units], None if self.site is None else self.cluster.parent_codes(self.site))
+            groupings = [units, Units(len(self.crossed), self.crossed.codes), Units(len(cells), both)]
+            return Design(groupings, None, (self.cluster.order_in_time(), self.crossed.order_in_time(), None))
+        strata = None if self.site is None else self.cluster.parent_codes(self.site)
+        return Design([units], strata, (self.cluster.order_in_time(),))
 
     @cached_property
     def row_design(self) -> Design:
@@ -62,8 +64,8 @@ class Study:
         return other
 
     def take(self, rows: Ints | Flags) -> Study:
-        """Some rows. They keep their weights, and so have a prevalence of their own."""
+        """Some rows, as a study of their own."""
         groups = {name: getattr(self, name) for name in ("cluster", "crossed", "site")}
         taken = {name: None if group is None else group.take(rows) for name, group in groups.items()}
-        samples = tuple(replace(sample.take(rows), prevalence=None) for sample in self.samples)
+        samples = tuple(sample.take(rows) for sample in self.samples)
         return Study(samples, taken["cluster"], taken["crossed"], taken["site"])

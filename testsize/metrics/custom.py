@@ -40,6 +40,9 @@ class Custom(Statistic):
     def _call(self, rows: Ints) -> Any:
         sample = self.sample
         columns = [column[rows] for column in (sample.y, sample.pred) if column is not None]
+        if sample.outcome == "multiclass":  # the function expects the user's labels, not their numbers
+            labels = np.array([*sample.classes, *sample.strays])
+            columns = [labels[column] if column.ndim == 1 else column for column in columns]
         return self.function(*columns, **({} if sample.weight is None else {"sample_weight": sample.weight[rows]}))
 
     def _value(self, rows: Ints) -> float:

@@ -1,11 +1,17 @@
 """Statistics made from other statistics."""
 
+import math
 from dataclasses import replace
+from functools import cached_property
 
+import numpy as np
+
+from testsize.arrays import Floats, dot
+from testsize.errors import UndefinedMetricError
 from testsize.metrics.catalogue import Metric
 from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import Combined, Statistic
-from testsize.metrics.totals import Rate
+from testsize.metrics.totals import Mean, Rate
 
 
 def statistic_of(metric: Metric, sample: Sample, units: Units) -> Statistic:
@@ -14,6 +20,8 @@ def statistic_of(metric: Metric, sample: Sample, units: Units) -> Statistic:
     statistic = build(sample, units)
     if sample.prevalence is None or (metric.needs == "calls" and metric.declared):
         return statistic
+    if sample.events in (0, len(sample)):
+        raise UndefinedMetricError("a stated prevalence needs rows of both classes.")
     # The weights hold the prevalence at its stated value, so the part of a cluster's pull that acts through the
     # prevalence is no source of error, and is taken out.
     observed, nudge = Rate(sample, units, sample.y), 1e-4
@@ -31,7 +39,42 @@ def statistic_of(metric: Metric, sample: Sample, units: Units) -> Statistic:
     return fixed
 
 
+class Paired(Combined):
+    """One model minus another, on the same rows."""
+
+    @cached_property
+    def information(self) -> Floats:
+        return np.asarray(sum(part.information / part.information.sum() for part in self.parts))
+
+    @cached_property
+    def _scores(self) -> list[Floats]:
+        """Both models' scores for each row, if the metric is a mean of them that is more than a proportion."""
+        means = any(isinstance(part, Mean) for part in self.parts)
+        return [part.values.astype(float) for part in self.parts if means and isinstance(part, Mean | Rate)]
+
+    def span(self) -> float:
+        """The most that one row could differ by."""
+        if not self._scores:
+            return 1.0
+        stated = (self.range[1] - self.range[0]) / 2
+        return stated if math.isfinite(stated) else float(np.ptp([(each.min(), each.max()) for each in self._scores]))
+
+    @cached_property
+    def agreeing(self) -> float:
+        """The share of rows with equal scores. So far the difference is a count of jumps, and not a long tail."""
+        return float(np.mean(self._scores[0] == self._scores[1])) if self._scores else 0.0
+
+    def smallest_step(self) -> float:
+        if not self._scores:
+            return super().smallest_step()
+        # Graded scores on which the models mostly agree move in jumps too, and an unseen jump could span the range.
+        jumps, span = abs(self._scores[0] - self._scores[1]), self.span()
+        return float(self.agreeing * (dot(jumps, jumps) + span**2) / (jumps.sum() + span) / len(jumps)) if span else 0.0
+
+
 def difference(first: Statistic, second: Statistic, *, by_parts: bool, names: tuple[str, ...] = ()) -> Combined:
-    """The first minus the second, on the same units."""
+    """The first minus the second, on the same units: `by_parts` for other rows, or else paired."""
     limits = first.range[0] - second.range[1], first.range[1] - second.range[0]
-    return Combined([first, second], lambda a, b: a - b, limits, by_parts=by_parts, names=names)
+    return (Combined if by_parts or names else Paired)(
+        [first, second], lambda a, b: a - b, limits, by_parts=by_parts, names=names
+    )

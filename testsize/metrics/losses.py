@@ -13,6 +13,7 @@ from testsize.metrics.totals import Mean, Totals, mean_of
 from testsize.wording import counted
 
 POSITIVE = (0.0, math.inf)
+BLUNDER_CHANCE = 0.2  # a confident mistake gives the outcome that happens this probability
 
 
 def mean(sample: Sample, units: Units) -> Statistic:
@@ -22,7 +23,7 @@ def mean(sample: Sample, units: Units) -> Statistic:
 
 
 def brier(sample: Sample, units: Units) -> Statistic:
-    return mean_of(sample, units, (sample.y - sample.pred) ** 2, (0.0, 1.0))
+    return mean_of(sample, units, (sample.y - sample.pred) ** 2, (0.0, 1.0), blunder=(1 - BLUNDER_CHANCE) ** 2)
 
 
 def log_loss(sample: Sample, units: Units) -> Statistic:
@@ -31,7 +32,7 @@ def log_loss(sample: Sample, units: Units) -> Statistic:
     else:
         chance = np.where(sample.y, sample.risk, 1 - sample.risk)
     refuse_impossible(len(chance) - int(np.count_nonzero(chance)))
-    return Mean(sample, units, -np.log(chance), POSITIVE)
+    return Mean(sample, units, -np.log(chance), POSITIVE, blunder=-math.log(BLUNDER_CHANCE))
 
 
 def refuse_impossible(count: int) -> None:
@@ -66,9 +67,7 @@ def r2(sample: Sample, units: Units) -> Statistic:
     def value(mass: Any, total: Any, squares: Any, errors: Any) -> Any:
         return 1 - errors / _spread(mass, total, squares)
 
-    statistic = _from_sums(sample, units, [y, y * y, (sample.y - sample.pred) ** 2], value, (-math.inf, 1.0))
-    statistic.long_tailed = True
-    return statistic
+    return _from_sums(sample, units, [y, y * y, (sample.y - sample.pred) ** 2], value, (-math.inf, 1.0))
 
 
 def line(sample: Sample, units: Units, *, slope: bool) -> Statistic:
@@ -118,5 +117,5 @@ def _from_sums(
 ) -> Statistic:
     mass = units.mass(sample)
     statistic = Totals([mass, *(units.sums(sample.weighted(column)) for column in columns)], value, mass, limits)
-    statistic.least_size = 20.0
+    statistic.long_tailed, statistic.least_size = True, 20.0
     return statistic

@@ -122,6 +122,8 @@ class _Ranked(Statistic):
 class Auc(_Ranked):
     """The Mann-Whitney AUC over all pairs, within and between clusters. A tie counts half."""
 
+    unbiased = True
+
     def __init__(self, sample: Sample, units: Units) -> None:
         super().__init__(sample, units)
         self.estimate = self.ranking.auc

@@ -28,6 +28,7 @@ class Sample:
     clip: float | None = None  # how far from 0 and 1 probabilities are kept before taking logs
     bounds: tuple[float, float] = (-math.inf, math.inf)  # of losses
     classes: tuple[Any, ...] = ()
+    strays: tuple[Any, ...] = ()  # classes that are only predicted, numbered after `classes`
     calls: Flags | None = None  # which rows are called positive, where no threshold on `pred` decides it
     prevalence: float | None = None  # to report at, in place of the sample's own
     _kept: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
@@ -43,8 +44,19 @@ class Sample:
         return kept
 
     def take(self, rows: Ints | Flags) -> Sample:
+        """Some rows, as a sample in their own right: their weights are scaled anew, to any stated prevalence."""
         columns = {name: getattr(self, name) for name in ("y", "pred", "weight", "calls")}
-        return replace(self, **{name: column[rows] for name, column in columns.items() if column is not None})
+        taken = replace(self, **{name: column[rows] for name, column in columns.items() if column is not None})
+        return taken.reweighted(taken.weight, self.prevalence)
+
+    def reweighted(self, weight: Floats | None, prevalence: float | None = None) -> Sample:
+        """These rows with relative weights, and with the two classes scaled to `prevalence` if both are present."""
+        if prevalence is not None and self.events not in (0, len(self)):
+            observed = np.average(self.y, weights=weight)
+            by_class = np.where(self.y, prevalence / observed, (1 - prevalence) / (1 - observed))
+            weight = by_class if weight is None else by_class * weight
+        even = weight is None or weight.min() == weight.max()
+        return replace(self, weight=None if weight is None or even else weight / weight.mean(), prevalence=prevalence)
 
     def against_rest(self, code: int) -> Sample:
         """One class of a multiclass outcome against all the others."""

@@ -20,6 +20,7 @@ class Statistic(ABC):
     range: tuple[float, float] = UNBOUNDED
     notes: tuple[str, ...] = ()
     long_tailed = False  # whether a few rows can carry much of it, as with squared errors
+    unbiased = False  # whether it is right on average in a sample of any size
     biased_up = False  # whether it runs high in small samples
     row_variance = 0.0  # with rows as the units; set where a cluster's own noise must be told from the spread
     least_size = 0.0  # the `size` under which its bias would spoil an average over sites

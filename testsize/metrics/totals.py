@@ -14,6 +14,8 @@ from testsize.errors import UndefinedMetricError
 from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import UNBOUNDED, Statistic
 
+LONGEST_RUN = 20
+
 
 class Totals(Statistic):
     """`value` of the totals of some columns, which are held as one sum a unit."""
@@ -61,6 +63,7 @@ class Rate(Totals):
     Where only one class can be a hit, or a miss, `could_be` marks those rows: an unseen one would weigh as they do.
     """
 
+    unbiased = True
     selected_by_prediction = False
 
     def __init__(
@@ -78,7 +81,7 @@ class Rate(Totals):
         self.trials = len(hits) if among is None else int(np.count_nonzero(among))
         if self.trials == 0:
             raise UndefinedMetricError(f"there are no {noun}. Add such rows, or use another metric.")
-        self.hits, self.noun, self.effective_rows = hits, noun, sample.effective_rows(among)
+        self.values, self.noun, self.effective_rows = hits, noun, sample.effective_rows(among)
         self.unit_trials = units.sizes if among is None else units.sums(among)
         mass = self.unit_trials
         if sample.weight is not None:
@@ -128,22 +131,26 @@ class FlaggedRate(Rate):
 
 
 class Mean(Totals):
-    """The mean of one value a row."""
+    """The mean of one value a row. For a loss, `blunder` is that of a confident mistake, which a sample may lack."""
 
-    long_tailed = True
+    long_tailed = unbiased = True
 
-    def __init__(self, sample: Sample, units: Units, values: Floats, limits: tuple[float, float]) -> None:
-        mass = units.mass(sample)
+    def __init__(
+        self, sample: Sample, units: Units, values: Floats, limits: tuple[float, float], blunder: float = 0.0
+    ) -> None:
+        mass, self._blunder = units.mass(sample), blunder
         super().__init__([units.sums(sample.weighted(values)), mass], np.divide, mass, limits)
         self.estimate = min(max(self.estimate, limits[0]), limits[1])  # rounding error alone can cross a bound
-        self._sample, self._units, self._values = sample, units, values
+        self._sample, self._units, self.values = sample, units, values
 
     def unseen(self, z: float) -> tuple[float, float]:
         low, high = self.range
+        if self._blunder:
+            return 0.0, max(self._blunder * unseen_share(cautious_size(self._units.sizes), z) - self.estimate, 0.0)
         if not math.isfinite(high - low):
             return 0.0, 0.0
         # Scores that pile up at one bound behave as a proportion does, and could fail by the whole range.
-        at_high, at_low = (np.count_nonzero(self._values == bound) / len(self._values) for bound in (high, low))
+        at_high, at_low = (np.count_nonzero(self.values == bound) / len(self.values) for bound in (high, low))
         if not (at_high or at_low):
             return 0.0, 0.0
         rows = self._sample.effective_rows()
@@ -156,8 +163,20 @@ def unseen_share(size: float, z: float) -> float:
     return z * z / (size + z * z)
 
 
-def mean_of(sample: Sample, units: Units, values: Floats, limits: tuple[float, float]) -> Statistic:
+def cautious_size(sizes: Floats) -> float:
+    """What clusters of these sizes are worth when nothing shows how alike their rows are.
+
+    A small cluster may be copies of one row, and a large one may fail in a run of about LONGEST_RUN rows.
+    """
+    rows = float(sizes.sum())
+    typical = dot(sizes, sizes) / rows
+    return rows * (typical + LONGEST_RUN - 1) / (typical * LONGEST_RUN)
+
+
+def mean_of(
+    sample: Sample, units: Units, values: Floats, limits: tuple[float, float], blunder: float = 0.0
+) -> Statistic:
     """A mean, which is a proportion when every value is 0 or 1."""
     if limits[0] <= 0 and limits[1] >= 1 and values[0] in (0, 1) and np.array_equal(values, values == 1):
         return Rate(sample, units, values == 1)
-    return Mean(sample, units, values, limits)
+    return Mean(sample, units, values, limits, blunder)

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from testsize.arrays import Flags, Ints
-from testsize.errors import InputError
 from testsize.inputs.columns import names_in
-from testsize.inputs.groups import Groups
+from testsize.inputs.groups import Groups, check_nested
 from testsize.splitting.keys import id_groups
 from testsize.wording import counted, listed, quoted
 
@@ -68,15 +67,8 @@ def groupings(table: pd.DataFrame, together: Together) -> list[Grouping]:
 
 def check_one_site_each(clusters: Grouping, sites: Grouping) -> None:
     """Refuse a cluster id seen at two sites, which may be one person or two."""
-    strays = clusters.straddlers(sites.codes)
-    if len(strays):
-        places = np.unique(sites.codes[clusters.codes == strays[0]])
-        raise InputError(
-            f"{counted(len(strays), 'id')} in {clusters.name!r} can be found at more than one {sites.name!r}: "
-            f"{clusters.named(strays[:1])} is at {sites.named(places)}. Is that one person or unit? If ids restart "
-            f"at each site, use cluster={[*sites.columns, *clusters.columns]}. If it is one, use "
-            f"together={clusters.name!r} in place of cluster."
-        )
+    way_out = f"together={clusters.name!r} in place of cluster"
+    check_nested(clusters.groups, sites.groups, clusters.columns, sites.columns, way_out)
 
 
 def linked(whole: Sequence[Grouping]) -> Ints:

@@ -28,9 +28,9 @@ def forest(parts: Mapping[str, Any], summaries: Mapping[str, Any], title: str) -
         height=int(90 + 26 * (len(shown) * spacing + len(totals) + 1)), showlegend=False, xaxis_title=label(title)
     )
     for pairs, heights, series, size in ((shown, places, 0, 3 if crowded else 8), (totals, total_places, 1, 11)):
-        ends = [[_finite(found.low, found), _finite(found.high, found), None] for _, found in pairs]
+        lines = [[_finite(found.low, found), _finite(found.high, found), None] for _, found in pairs]
         drawing.add_scatter(
-            x=[end for line in ends for end in line],
+            x=[end for line in lines for end in line],
             y=[height for height in heights for _ in range(3)],
             mode="lines",
             line={"color": colour(series, 0.45 if size < 8 else 1), "width": 1 if size < 8 else 2},
@@ -58,6 +58,9 @@ def forest(parts: Mapping[str, Any], summaries: Mapping[str, Any], title: str) -
         showline=False,
         ticks="",
     )
+    ends = [_finite(limit, found) for _, found in shown + totals for limit in (found.low, found.high)]
+    if ends and (room := (max(ends) - min(ends)) / 20):
+        drawing.update_xaxes(range=[min(ends) - room, max(ends) + room])
     if totals:
         drawing.add_vline(totals[0][1].estimate, line={"color": NEUTRAL, "width": 1, "dash": "dot"})
     return drawing

@@ -74,6 +74,7 @@ def _blocks(report: Report) -> Iterator[Block]:
             yield _by_part("Class", results.classes, list(results.classes[0].metrics), "Each class against the rest.")
     if report.notes:
         yield Notes(report.notes)
+    yield from _curves(report).values()
     if report.comparisons:
         yield Heading("Comparison")
         yield from _comparisons(report)
@@ -95,7 +96,6 @@ def _blocks(report: Report) -> Iterator[Block]:
         yield Table(
             ["Cluster", "Rows", "Without it", "Change"], rows, f"The clusters that move the {title_of(main)} most."
         )
-    yield from _curves(report).values()
     yield Heading("Methods")
     yield Paragraph(methods(report))
 
@@ -205,7 +205,7 @@ def _sites(report: Report) -> Iterator[Block]:
             new = ["undefined", "", ""]
             if isinstance(found, NewSite):
                 some = f"{found.sites_used:,}" if any(site.left_out for site in results.sites) else ""
-                new = [limits_text(found), f"{found.between_sd:.2f}", some]
+                new = [limits_text(found), f"{found.between_sd:.2g}", some]
             rows.append(
                 [
                     _metric_label(report, name),
@@ -217,7 +217,10 @@ def _sites(report: Report) -> Iterator[Block]:
         caption = f"Three claims for {model!r}. SD is between sites, on the logit or log scale for bounded metrics."
         yield table(["Metric", *CLAIM_TITLES.values(), "SD", "Sites"], rows, caption)
         main = _main(report)
-        if any(site.left_out for site in results.sites):
+        if len(results.sites) <= MOST_SITE_ROWS // 2:
+            if notes := _notes_of(results.claims["new_site"]):
+                yield Notes(notes)
+        elif any(site.left_out for site in results.sites):
             first = results.claims["new_site"][main]
             yield Notes(
                 [

@@ -1,9 +1,9 @@
 """A report's methods paragraph."""
 
-from testsize.display.pages.intervals import size_text
+from testsize.display.pages.intervals import size_text, title_of
 from testsize.evaluation.remarks import unit_name
 from testsize.evaluation.report import Report
-from testsize.intervals.result import Interval
+from testsize.intervals.result import Comparison, Interval
 from testsize.wording import listed, percent
 
 
@@ -35,13 +35,19 @@ def methods(report: Report) -> str:
         sentences.append(f"Rows with missing values ({report.dropped:,}) were left out.")
     if report.sites:
         sentences.append(
-            "The average site is the unweighted mean of the sites' own values, with a t interval over sites. The "
+            "The average site is the unweighted mean of the sites' own values, corrected for small-sample bias, "
+            "with a t interval over sites. The "
             "prediction interval for a new site comes from a normal random-effects model, averaged over a half-Cauchy "
             "prior on the between-site standard deviation."
         )
     if report.comparisons:
         holm = ", and p-values were adjusted over models by Holm's method" if len(report.comparisons) > 1 else ""
         sentences.append(f"Models were compared in pairs on the same rows, with no adjustment over metrics{holm}.")
+        sentences += [
+            f"Non-inferiority in {title_of(name)} was tested one-sided, with a margin of {found.noninferiority:g}."
+            for name, found in next(iter(report.comparisons.values())).items()
+            if isinstance(found, Comparison) and found.noninferiority is not None
+        ]
     if report.subgroups:
         joint = (
             "hold together within each column and metric (Bonferroni)"
@@ -61,8 +67,11 @@ def _interval_methods(report: Report) -> list[str]:
     used = " ".join(entry.description for entry in found)
     unit = "cluster" if report.study.clustered else "row"
     source = f"a leave-one-{unit}-out jackknife"
-    if report.settings.method == "bootstrap":
-        source = f"{report.settings.n_resamples:,} bootstrap resamples of {unit}s"
+    if resampled := [title_of(entry.metric) for entry in found if entry.method == "bootstrap"]:
+        draws = f"{report.settings.n_resamples:,} bootstrap resamples of {unit}s"
+        source = draws if len(resampled) == len(found) else f"{source} (for {listed(resampled)}, from {draws})"
+    if "time" in report.columns:
+        source += ", enlarged for any correlation between neighbouring blocks of time"
     if report.study.crossed is not None:
         source += " on each grouping, combined as in a two-way cluster-robust variance"
     wilson = "Wilson's interval"

@@ -68,7 +68,7 @@ def sentence(found: Interval) -> str:
     at = "" if found.threshold is None else f" at a threshold of {found.threshold:g}"
     return (
         f"The {name}{at} was {estimate_text(found)} ({'; '.join(details)}) "
-        f"in {size_text(found.rows, found.events, found.clusters)}."
+        f"in {size_text(found.rows, found.events, found.clusters, found.unit)}."
     )
 
 
