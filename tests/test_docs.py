@@ -1,0 +1,75 @@
+"""The examples in the README and the manual, run as written, each page in an empty folder."""
+
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from sklearn.metrics import roc_auc_score
+
+import testsize as ts
+from testsize.cli import main
+from testsize.metrics import METRICS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name)
+def test_python_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, str(page), 0)
+    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(examples).failed == 0
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "(?:sh|console)")], ids=lambda page: page.name)
+def test_commands(page, tmp_path, monkeypatch):
+    """Every `testsize` command succeeds, with the example as `cohort.csv`, and prints any lines shown under it."""
+    monkeypatch.chdir(tmp_path)
+    ts.example().to_csv("cohort.csv", index=False)
+    text = "\n$ \n".join(blocks(page, "(?:sh|console)")).replace("\\\n", "")
+    for command, shown in re.findall(r"^(?:\$ )?testsize (.*)\n((?:(?!\$ |testsize ).*\n)*)", text, re.MULTILINE):
+        command, _, target = command.partition(" > ")
+        if not command.startswith("app"):  # a server, which has tests of its own
+            found = CliRunner().invoke(main, shlex.split(command, comments=True))
+            assert found.exit_code == 0, (command, found.output)
+            if target:
+                Path(target).write_text(found.stdout, encoding="utf-8")
+            printed = " ".join(found.stdout.split())
+            for line in shown.splitlines():
+                assert line == "..." or line.startswith("#") or " ".join(line.split()) in printed
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists()
+
+
+@pytest.mark.filterwarnings("ignore:Only one class")
+def test_the_calls_for_newcomers_run():
+    table = ts.example()
+    names = {"ts": ts, "table": table, "labels": table["p"].head(60) > 0.5, "function": roc_auc_score}
+    calls = re.findall(r"`(ts\.[^`]*)`", (ROOT / "docs/coming-from.md").read_text(encoding="utf-8"))
+    found = [eval(call, names | dict(table.head(60).items())) for call in calls if "..." not in call]
+    assert len(found) > 10
+    assert [plan.rows for plan in found[:5]] == pytest.approx([2135, 1049, 347, 422, 557], abs=2)  # as R's tools give
+
+
+def test_ci_runs_the_readmes_test_command():
+    command = next(line for block in blocks(PAGES[0], "sh") for line in block.splitlines() if "pytest" in line)
+    assert command in (ROOT / ".ci/run").read_text()
+
+
+def test_the_reference_names_everything():
+    text = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    assert [
+        name for name in (*ts.__all__, *METRICS, *main.commands) if not re.search(rf"`(testsize )?{name}\b", text)
+    ] == []
