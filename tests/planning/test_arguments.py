@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -139,6 +140,16 @@ def test_a_version_1_plan_opens_and_a_later_one_is_refused(tmp_path):
     (tmp_path / "other.json").write_text("[1]")
     with pytest.raises(ts.InputError, match="not a saved plan"):
         ts.load_plan(tmp_path / "other.json")
+
+
+def test_a_plan_keeps_its_pilot_when_pickled_but_not_when_saved():
+    table = ts.example()
+    found = ts.plan(pilot=ts.interval("f1", table["y"], table["p"]), margin=0.02)
+    assert pickle.loads(pickle.dumps(found)).curve().equals(found.curve())
+    saved = ts.load_plan(found.to_dict())
+    assert str(saved) == str(found) and saved.replan(pilot=found.pilot_result) == found
+    with pytest.raises(ts.InputError, match="does not hold its pilot"):
+        saved.curve()
 
 
 def test_the_printed_call_runs():

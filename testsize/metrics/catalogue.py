@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from testsize.inputs.options import choice
-from testsize.metrics import classification, losses, variances
+from testsize.metrics import call_variances, classification, losses, variances
 from testsize.metrics.classification import Builder, macro
+from testsize.metrics.contribution import Planner
 from testsize.metrics.losses import POSITIVE
 from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import UNBOUNDED, Statistic
@@ -29,7 +30,7 @@ class Metric:
     ideal: float | None = None
     proportion: bool = False
     reported: tuple[str, ...] | None = None  # the kinds of outcome whose default report holds it; None for all
-    planning: variances.Planner | None = None  # its variance from assumptions; without one, a plan needs a pilot
+    planning: Planner | None = None  # its variance from assumptions; without one, a plan needs a pilot
 
     @property
     def declared(self) -> bool:
@@ -155,50 +156,50 @@ _DECLARED = [
         "accuracy",
         {"binary": classification.accuracy, "multiclass": classification.accuracy},
         proportion=True,
-        planning=variances.accuracy,
+        planning=call_variances.accuracy,
     ),
     Metric(
         "sensitivity",
         "sensitivity",
         {"binary": classification.sensitivity},
         proportion=True,
-        planning=partial(variances.class_rate, positive=True),
+        planning=partial(call_variances.class_rate, positive=True),
     ),
     Metric(
         "specificity",
         "specificity",
         {"binary": classification.specificity},
         proportion=True,
-        planning=partial(variances.class_rate, positive=False),
+        planning=partial(call_variances.class_rate, positive=False),
     ),
     Metric(
         "ppv",
         "PPV",
         {"binary": classification.ppv},
         proportion=True,
-        planning=partial(variances.predictive_value, positive=True),
+        planning=partial(call_variances.predictive_value, positive=True),
     ),
     Metric(
         "npv",
         "NPV",
         {"binary": classification.npv},
         proportion=True,
-        planning=partial(variances.predictive_value, positive=False),
+        planning=partial(call_variances.predictive_value, positive=False),
     ),
-    Metric("f1", "F1", {"binary": classification.f1}, planning=variances.f1),
+    Metric("f1", "F1", {"binary": classification.f1}, planning=call_variances.f1),
     Metric(
         "balanced_accuracy",
         "balanced accuracy",
         {"binary": classification.balanced_accuracy, "multiclass": macro(classification.sensitivity)},
-        planning=variances.balanced_accuracy,
+        planning=call_variances.balanced_accuracy,
     ),
-    Metric("mcc", "MCC", {"binary": classification.mcc}, range=(-1.0, 1.0), planning=variances.mcc),
+    Metric("mcc", "MCC", {"binary": classification.mcc}, range=(-1.0, 1.0), planning=call_variances.mcc),
     Metric(
         "net_benefit",
         "net benefit",
         {"binary": classification.net_benefit},
         range=(UNBOUNDED[0], 1.0),
-        planning=variances.net_benefit,
+        planning=call_variances.net_benefit,
     ),
     Metric("macro_precision", "macro precision", {"multiclass": macro(classification.ppv)}),
     Metric("macro_recall", "macro recall", {"multiclass": macro(classification.sensitivity)}),

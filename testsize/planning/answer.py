@@ -63,13 +63,13 @@ def answer(call: Mapping[str, Any]) -> Plan:
     place = 0
     if len(questions) > 1:
         place = max(range(len(goals)), key=lambda at: goals[at].gap(layout) if questions[at].has_target else -math.inf)
-    problem = Problem(questions, questions[place], sizes, layout, costs, pilot)
+    problem = Problem(questions, questions[place], sizes, layout, costs)
     if runs:
         from testsize.planning.assurance import assure
 
         found = assure(problem.binding, layout, runs)
     targets = _each_target(problem, goals, solved_for) if "targets" in arguments else ()
-    return _report(problem, given, arguments, solved_for, targets, found)
+    return _report(problem, given, arguments, solved_for, targets, found, pilot)
 
 
 def _targets(arguments: dict[str, Any], pilot: Any) -> tuple[Assumed, list[Assumed]]:
@@ -243,6 +243,7 @@ def _report(
     solved_for: str,
     targets: tuple[Target, ...],
     assurance: Assurance | None,
+    pilot: Any,
 ) -> Plan:
     question, layout, sizes = problem.binding, problem.layout, problem.sizes
     goal, forecast, whole = question.goal, question.forecast, sizes.whole(layout)
@@ -310,5 +311,6 @@ def _report(
         methods=prose.methods(list(problem.questions), question, size, stated, extra),
         call="\n".join(dict.fromkeys(prose.call(each, whole) for each in problem.questions)),
         arguments=arguments,
+        pilot_result=pilot,
         problem=problem,
     )

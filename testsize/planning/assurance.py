@@ -26,7 +26,7 @@ from testsize.wording import percent
 MOST_SIMULATIONS = 100_000
 MOST_ROWS = 10**9  # over all the studies at one size
 MOST_STUDY_ROWS = 10**7
-FREE_ROUNDS, MOST_ROUNDS = 3, 12
+FREE_ROUNDS, MOST_ROUNDS = 4, 14
 
 
 @dataclass(frozen=True)
@@ -126,6 +126,7 @@ def solve_assured(
         raise InputError(
             "assurance is the chance of reaching a margin. For a test that chance is power; give it alone."
         )
+    passed: list[tuple[Layout, str, list[Goal]]] = []
     for attempt in range(MOST_ROUNDS):
         try:
             layout, level = solve(goals, sizes, costs)
@@ -145,9 +146,11 @@ def solve_assured(
             ratios.append(min(float(np.quantile(margins, runs.assurance, method="higher")) / margin, 1.5))
             aim = goals[place].margin_at(layout) / ratios[-1]
             if attempt >= FREE_ROUNDS:  # from here on the size only grows, so the search ends
-                aim = min(aim * (1 - 0.002 * attempt), goals[place].margin or aim)
+                aim = min(aim * (1 - 0.002 * (attempt - FREE_ROUNDS)), goals[place].margin or aim)
             tighter[place] = replace(goals[place], margin=aim)
-        if max(ratios) <= 1 and (attempt >= FREE_ROUNDS or max(ratios) > 0.995):
-            return layout, level, goals
+        if max(ratios) <= 1:
+            passed.append((layout, level, goals))
+        if passed and (attempt >= FREE_ROUNDS or 0.995 < max(ratios) <= 1):
+            return min(passed, key=lambda found: costs.of(found[0]) if costs else found[0].rows)
         goals = tighter
     raise UnreachableError(f"No size was found with {percent(runs.assurance)} assurance. Give a lower one.")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from testsize.errors import InputError
 from testsize.metrics import Metric
 from testsize.metrics.assumed import Assumed
-from testsize.metrics.variances import Contribution, slopes
+from testsize.metrics.contribution import Contribution, slopes
 
 # With nothing said of how the models go together, a plan shows the sizes between these correlations.
 CORRELATIONS = (0.9, 0.0)

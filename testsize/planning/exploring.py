@@ -48,7 +48,7 @@ def _values(plan: Plan, level: str, values: Iterable[float] | None, points: int)
     if values is not None:
         return [number(level, value, least, MOST, closed=True) for value in values]
     planned = getattr(plan, level)
-    low, high = (max(planned / 3, min(planned, 4)), 3 * planned) if least == 2 else (planned / 8, 8 * planned)
+    low, high = (max(planned / 3, min(planned, 3)), 3 * planned) if least == 2 else (planned / 8, 8 * planned)
     return sorted({planned, *np.geomspace(max(low, least), high, points).round().tolist()})
 
 

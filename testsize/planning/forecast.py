@@ -21,9 +21,9 @@ from testsize.intervals.limits import (
     wilson,
 )
 from testsize.metrics import Metric
+from testsize.metrics.contribution import Contribution, Part, slopes
 from testsize.metrics.statistic import UNBOUNDED
 from testsize.metrics.totals import unseen_share
-from testsize.metrics.variances import Contribution, Part, slopes
 from testsize.planning import proportions
 from testsize.planning.layout import Clustering, Layout, Scatter, scatter
 from testsize.planning.search import crossing

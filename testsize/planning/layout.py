@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from testsize.metrics.variances import Contribution
+from testsize.metrics.contribution import Contribution
 
 
 class Layout(NamedTuple):

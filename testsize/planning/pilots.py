@@ -19,11 +19,11 @@ from testsize.intervals.samples import check_suits
 from testsize.intervals.study import Study
 from testsize.metrics import METRICS, Metric
 from testsize.metrics.assumed import Assumed
+from testsize.metrics.contribution import Contribution, Part, proportion
 from testsize.metrics.derived import difference, statistic_of
 from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Rate
-from testsize.metrics.variances import Contribution, Part, proportion
 from testsize.planning.arguments import stated_clustering
 from testsize.planning.forecast import Forecast
 from testsize.planning.layout import Clustering, Layout, Whole
@@ -91,8 +91,12 @@ class Pilot:
         return None if self.sample.events is None else self.sample.events / len(self.sample)
 
     @property
-    def threshold(self) -> float | None:
-        return self.sample.threshold
+    def options(self) -> dict[str, Any]:
+        """Those of `interval` that the pilot was read with, and so the planned study will be."""
+        sample = self.sample
+        weighted = sample.weight is not None and sample.prevalence is None
+        kept = {name: getattr(sample, name) for name in ("threshold", "bounds", "clip", "prevalence")}
+        return kept | {"sample_weight": "weight" if weighted else None}
 
     @property
     def cluster_size(self) -> float:
@@ -231,8 +235,14 @@ def measured(metric: Metric, study: Study) -> Pilot:
     return pilots[metric.name, study]
 
 
-def _pilots(sample: Sample) -> dict[tuple[str, Study], Pilot]:
-    return {}
+class _Measured(dict[tuple[str, Study], Pilot]):
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Working data stay out of a pickled pilot."""
+        return _Measured, ()
+
+
+def _pilots(sample: Sample) -> _Measured:
+    return _Measured()
 
 
 def from_pilot(metric: Metric, result: Interval, assumed: Assumed, sizes: Sizes, method: str) -> tuple[Pilot, Forecast]:
@@ -246,6 +256,8 @@ def from_pilot(metric: Metric, result: Interval, assumed: Assumed, sizes: Sizes,
             f"In the pilot, {metric.name} does not vary from row to row, so it says nothing of the variance. "
             "Use a larger pilot, or plan from assumptions."
         )
+    if pilot.study.cluster is not None and not pilot.study.clustered:
+        assumed.cautions.append("The pilot has one row for each cluster, so the plan's rows are clusters too.")
     known = pilot.clustering
     if known.icc < 0 and "icc" not in assumed:
         assumed.cautions.append(f"The pilot's ICC is {known.icc:.2g}. Chance can do that, so the plan takes 0.")

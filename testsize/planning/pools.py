@@ -11,9 +11,9 @@ from testsize.arrays import Floats, dot
 from testsize.errors import InputError
 from testsize.intervals.design import finite_deviations
 from testsize.metrics.assumed import Risks
+from testsize.metrics.contribution import Calls, Losses, Regression
 from testsize.metrics.derived import statistic_of
 from testsize.metrics.sample import Sample, Units
-from testsize.metrics.variances import Calls, Losses, Regression
 from testsize.planning.forecast import Forecast
 from testsize.planning.search import crossing
 from testsize.planning.studies import Pool

@@ -11,7 +11,7 @@ from testsize.errors import InputError
 from testsize.inputs.options import ALTERNATIVES, choice
 from testsize.metrics import Metric, metric_named
 from testsize.metrics.assumed import Assumed
-from testsize.metrics.variances import Contribution
+from testsize.metrics.contribution import Contribution
 from testsize.planning import comparisons, textbook
 from testsize.planning.arguments import PER_MODEL, stated_clustering
 from testsize.planning.forecast import Forecast
@@ -57,7 +57,6 @@ class Problem:
     sizes: Sizes
     layout: Layout
     costs: Costs | None
-    pilot: Any
 
 
 def is_comparison(given: Mapping[str, Any]) -> bool:

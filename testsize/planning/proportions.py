@@ -9,7 +9,7 @@ from scipy.special import betainc, betaincinv, gammaln, ndtri
 from testsize.arrays import Floats
 from testsize.intervals import hidden_errors
 from testsize.intervals.limits import Limits, critical
-from testsize.metrics.variances import Part
+from testsize.metrics.contribution import Part
 
 MOST_TYPICAL = 1000  # clusters; of any more, nearly all hold no case
 MOST_TERMS = 400

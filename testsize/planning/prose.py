@@ -32,8 +32,8 @@ _NAMES = {
 
 def size_text(whole: Whole, events: int | None) -> str:
     rows = counted(whole.rows, "row") + ("" if events is None else f" (about {counted(events, 'event')})")
-    clusters = f"{counted(whole.clusters, 'cluster')} with " if whole.clusters else ""
-    return (f"{counted(whole.sites, 'site')}{', ' if clusters else ' with '}" if whole.sites else "") + clusters + rows
+    clusters = f" from {counted(whole.clusters, 'cluster')}" if whole.clusters else ""
+    return rows + clusters + (f" at {counted(whole.sites, 'site')}" if whole.sites else "")
 
 
 def subject(question: Question) -> str:
@@ -99,7 +99,9 @@ def assumptions(question: Question, layout: Layout, whole: Whole) -> dict[str, s
     if "errors" in assumed.stated:
         found["errors"] = assumed.stated["errors"]
     if question.guessed:
-        found[question.guessed[0]] = f"not given, so taken as {question.guessed[1][1]:.3g}, the harshest shown"
+        found[question.guessed[0]] = (
+            f"not given, so taken as {question.guessed[1][1]:.3g}, the least favourable value considered"
+        )
     if whole.clusters:
         found["rows per cluster"] = _with_cv(layout.cluster_size, clustering.size_cv)
         found["ICC of a row's contribution"] = f"{clustering.icc:.3g}"
@@ -121,18 +123,22 @@ def _with_cv(mean: float, cv: float) -> str:
 def methods(questions: list[Question], binding: Question, size: str, stated: dict[str, str], extra: list[str]) -> str:
     """`extra` holds further sentences."""
     forecast = binding.forecast
-    aims = listed((aim(each, each.goal.margin, each.goal.power) for each in questions), most=100)
+    levels = [f"with a {level_text(each)} confidence interval" for each in questions]
+    aims = [aim(each, each.goal.margin, each.goal.power) for each in questions]
+    if len(set(levels)) == 1:
+        purpose = f"{listed(aims, most=100)}, {levels[0]}"
+    else:
+        purpose = "; and to ".join(f"{text}, {level}" for text, level in zip(aims, levels, strict=True))
     binds = f" The target for {binding.name} was the hardest to meet." if len(questions) > 1 else ""
     assumed = "; ".join(f"{name}: {value.split(';')[0]}" for name, value in stated.items())
-    basis = textbook.METHODS[forecast.method][0] or (
-        "the interval that will be reported"
-        + ("" if stated.get("rows") else ", with its t value for the effective number of independent units")
-    )
+    own = "the interval that will be reported"
+    own += "" if "rows" in stated else ", with its t value for the effective number of independent units"
+    bases = listed(dict.fromkeys(textbook.METHODS[each.forecast.method][0] or own for each in questions))
     return " ".join(
         [
-            f"The test set will hold {size}{'' if forecast.paired else ' for each model'}, to {aims}, using "
-            f"a {level_text(binding)} confidence interval.{binds} The assumptions were as follows ({assumed}).",
-            f"The calculation was based on {basis}, in testsize {__version__}.",
+            f"The test set will hold {size}{'' if forecast.paired else ' for each model'}, to {purpose}.{binds}",
+            f"The assumptions were as follows ({assumed}).",
+            f"The calculation, in testsize {__version__}, was based on {bases}.",
             *extra,
         ]
     )
@@ -143,12 +149,14 @@ def call(question: Question, whole: Whole) -> str:
     options = ["cluster=site"] if whole.sites else ["cluster=cluster"] if whole.clusters else []
     if forecast.clustering.strata > 1:
         options.append("site=site")
-    threshold = question.pilot.threshold if question.pilot else assumed.given.get("threshold")
-    if threshold is not None and forecast.metric.needs == "calls" and "binary" in forecast.metric.build:
-        options.append(f"threshold={threshold:g}")
-    if forecast.metric.name == "mean" and (forecast.row.range or forecast.metric.range) != forecast.metric.range:
-        ends = (f'float("{end}")' if math.isinf(end) else f"{end:g}" for end in forecast.row.range or ())
+    stated = question.pilot.options if question.pilot else assumed.given
+    if stated.get("threshold") is not None and forecast.metric.needs == "calls" and "binary" in forecast.metric.build:
+        options.append(f"threshold={stated['threshold']!r}")
+    if forecast.metric.name == "mean" and any(map(math.isfinite, stated.get("bounds", ()))):
+        ends = (f'float("{end}")' if math.isinf(end) else f"{end:g}" for end in stated["bounds"])
         options.append(f"bounds=({', '.join(ends)})")
+    if question.pilot:
+        options += [f"{name}={stated[name]}" for name in ("clip", "prevalence", "sample_weight") if stated[name]]
     if question.kind == "noninferiority" and forecast.paired:
         options.append(f"noninferiority={abs(goal.null or 0):g}")
     if not goal.two_sided:
@@ -191,7 +199,8 @@ def notes(question: Question, layout: Layout, whole: Whole, budget: Budget | Non
             )
     if budget and budget.test_share < 1 and whole.clusters and layout.cluster_size > 1:
         chance = calculators.chance_of_dividing(layout.cluster_size, budget.test_share)
-        found.append(f"Split by cluster: a split by row would put about {chance:.0%} of the clusters on both sides.")
+        share = "nearly all" if chance > 0.99 else f"about {chance:.0%}"
+        found.append(f"Split by cluster: a split by row would put {share} of the clusters on both sides.")
     if candidates is not None:
         se = (
             spread.se * math.sqrt(forecast.models[0].variance / forecast.row.variance) if forecast.models else spread.se

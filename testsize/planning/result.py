@@ -143,6 +143,7 @@ class Plan(Result):
     arguments: Mapping[
         str, Any
     ]  # as JSON values: `plan(**arguments)` gives this plan again, with `pilot=` if it had one
+    pilot_result: Any = field(default=None, metadata=UNLISTED, repr=False, compare=False)
     problem: Problem | None = field(default=None, metadata=UNLISTED, repr=False, compare=False)
 
     @property
@@ -163,7 +164,9 @@ class Plan(Result):
         """The plan with some arguments changed. None leaves one out."""
         from testsize.planning.api import plan
 
-        arguments = {**self.arguments, "pilot": None if self.pilot is None else self._problem().pilot, **changes}
+        arguments = {**self.arguments, "pilot": self.pilot_result, **changes}
+        if self.pilot is not None and self.pilot_result is None and "pilot" not in changes:
+            raise InputError("A saved plan does not hold its pilot's rows. Give them again, with replan(pilot=...).")
         if arguments.get("assurance") is None and arguments.get("n_simulations") is None:
             arguments["rng"] = changes.get("rng")
         return plan(**arguments)
@@ -205,13 +208,11 @@ class Plan(Result):
         )
 
     def _problem(self) -> Problem:
-        from testsize.planning.api import plan
+        return self.problem or self.replan()._problem()
 
-        if self.problem is not None:
-            return self.problem
-        if self.pilot is not None:
-            raise InputError("A saved plan does not hold its pilot's rows. Call plan(**saved.arguments, pilot=...).")
-        return plan(**self.arguments)._problem()
+    def __getstate__(self) -> dict[str, Any]:
+        """The working parts cannot be pickled, and are made again when needed."""
+        return {**self.__dict__, "problem": None}
 
 
 _PARTS = {"targets": Target, "scenarios": Scenario, "pilot": PilotSummary, "budget": Budget, "assurance": Assurance}

@@ -7,7 +7,7 @@ from scipy.special import ndtri
 
 from testsize.errors import InputError
 from testsize.metrics import Metric
-from testsize.metrics.variances import Calls, Contribution
+from testsize.metrics.contribution import Calls, Contribution
 from testsize.wording import quoted
 
 # What each is called in a methods paragraph, and the method of `interval` that comes nearest to it.

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 MOST_POINTS = 300
+MARGIN_FACTORS = (1 / 2, 2 / 3, 5 / 6, 4 / 3, 5 / 3, 2)
+POWERS = [0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99]
 
 
 def _title(plan: Plan, level: str) -> str:
@@ -24,7 +26,7 @@ def _title(plan: Plan, level: str) -> str:
 def _log_axis(title: str, values: Any) -> dict[str, Any]:
     """With round numbers written out, since plotly's own minor labels on a log axis are single digits."""
     low, high = min(values), max(values)
-    steps = (1, 2, 5) if high > 12 * low else (1, 1.5, 2, 3, 5, 7)
+    steps = (1, 2, 5) if high > 12 * low else (1, 1.5, 2, 3, 4, 5, 7)
     ticks = [step * 10**power for power in range(11) for step in steps]
     return {
         "title": title,
@@ -91,24 +93,27 @@ def plot_tradeoff(plan: Plan) -> Figure:
         xaxis=_log_axis(_title(plan, outer), table[outer]), yaxis=_log_axis(_title(plan, inner), table[inner])
     )
 
-    def contour(column: str, value: float, name: str, line: dict[str, Any], **more: Any) -> None:
+    def contour(column: str, value: float, name: str, line: dict[str, Any], labelled: bool = False) -> None:
         cells = table.pivot_table(column, inner, outer)
-        levels = {"coloring": "none", "start": value, "end": value, "size": 1}
-        more = {"contours": levels, "hoverinfo": "skip", **more}
-        figure.add_contour(x=cells.columns, y=cells.index, z=cells, name=name, line=line, showscale=False, **more)
+        level = {"coloring": "none", "start": value, "end": value, "size": 1}
+        figure.add_contour(
+            x=cells.columns,
+            y=cells.index,
+            z=cells,
+            name=name,
+            line=line,
+            contours=level | {"showlabels": labelled, "labelformat": form, "labelfont": {"color": theme.NEUTRAL}},
+            showscale=False,
+            showlegend=not labelled,
+            hovertemplate=f"%{{x:,}} x %{{y:,}}: {column} %{{z:{',.0f' if column == 'cost' else form}}}<extra></extra>",
+        )
 
     value = getattr(plan, quantity)
-    contour(
-        quantity,
-        value,
-        quantity.capitalize(),
-        {"color": theme.colour(0, 0.55), "width": 1},
-        contours={"coloring": "none", "showlabels": True, "labelformat": form, "labelfont": {"color": theme.NEUTRAL}},
-        ncontours=12,
-        hoverinfo="all",
-        hovertemplate=f"%{{x:,}} x %{{y:,}}: {quantity} %{{z:{form}}}<extra></extra>",
-    )
-    contour(quantity, value, f"Same {quantity} as the plan", {"color": theme.colour(0), "width": 3})
+    others = [float(f"{value * factor:.2g}") for factor in MARGIN_FACTORS] if plan.power is None else POWERS
+    for other in others:
+        if abs(other - value) > 0.04 * value:  # or its label would lie on the plan's line
+            contour(quantity, other, "", {"color": theme.colour(0, 0.55), "width": 1}, labelled=True)
+    contour(quantity, value, f"{quantity.capitalize()} {value:{form}}", {"color": theme.colour(0), "width": 3})
     if plan.cost:
         contour("cost", plan.cost, "Same cost", {"color": theme.colour(2), "width": 2, "dash": "dash"})
     _mark(figure, getattr(plan, outer), getattr(plan, inner), "", "top right")

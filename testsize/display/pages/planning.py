@@ -23,11 +23,11 @@ def describe(result: Result) -> Document:
     if result.pilot:
         blocks.append(_pilot_block(result.pilot))
     blocks += [table for table in (_targets(result), _scenarios(result)) if table.rows]
-    if result.assurance:
-        blocks += [Paragraph(_assurance_text(result.assurance)), *_assurance_figure(result.assurance)]
     if result.notes:
         blocks.append(Notes(result.notes))
-    if result.problem is not None or result.pilot is None:
+    if result.assurance:
+        blocks += [Paragraph(_assurance_text(result.assurance)), *_assurance_figure(result.assurance)]
+    if result.pilot is None or result.pilot_result is not None:
         quantity = "Margin" if result.power is None else "Power"
         blocks.append(Figure(partial(figures.plot_plan, result), f"{quantity} against size, with the plan marked."))
     blocks += [Heading("Assumptions"), Notes([f"{name}: {value}" for name, value in result.assumptions.items()])]
@@ -40,9 +40,9 @@ def _facts(plan: Plan) -> str:
     if plan.power is not None:
         facts.append(f"Power {plan.power:.1%}.")
     if plan.sites:
-        facts.append(f"{plan.clusters_per_site:,.4g} {'clusters' if plan.clusters else 'rows'} a site.")
+        facts.append(f"{round(plan.clusters_per_site or 0, 1):,.10g} {'clusters' if plan.clusters else 'rows'} a site.")
     if plan.clusters:
-        facts.append(f"Cluster size {plan.cluster_size:,.6g}.")
+        facts.append(f"Cluster size {round(plan.cluster_size or 0, 2):,.10g}.")
     if plan.clusters or plan.sites:
         facts.append(f"Design effect {plan.design_effect:,.2f}; effective size {plan.effective_size:,.0f}.")
     if plan.cost is not None:
