@@ -1,0 +1,63 @@
+"""The installed package, in processes of its own."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import testsize as ts
+
+
+def python(code, **options):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True, **options).stdout
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("import testsize.cli", {"numpy", "rich"}),
+        (
+            "import testsize as ts; str(ts.plan('auc', expected=0.8, prevalence=0.2, margin=0.05))",
+            {"numba", "pandas", "scipy.stats"},
+        ),
+        (
+            "import testsize as ts; str(ts.evaluate(ts.example(), y='y', pred='p', cluster='donor'))",
+            {"statsmodels", "plotly", "scipy.stats"},
+        ),
+    ],
+)
+def test_slow_imports_wait_until_needed(code, unwanted):
+    assert unwanted & set(python(f"{code}; import sys; print(*sys.modules)").split()) == set()
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    shutil.copytree(Path(ts.__file__).parent, tmp_path / "testsize", ignore=shutil.ignore_patterns("__pycache__"))
+    blocked = tmp_path / "testsize/kernels/__pycache__"
+    blocked.touch()  # a file in the folder's place stops root too, which permissions do not
+    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    environment |= dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(blocked))
+    code = "import testsize as ts; print(ts.__file__, ts.interval('auc', [0, 0, 1, 1], [1, 3, 2, 4]).estimate)"
+    assert python(code, cwd=tmp_path, env=environment).split() == [str(tmp_path / "testsize/__init__.py"), "0.75"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_a_long_bootstrap_reports_progress_and_stops_on_ctrl_c():
+    code = """
+import signal, numpy as np, testsize as ts
+signal.signal(signal.SIGINT, signal.default_int_handler)
+with ts.watch_progress(lambda task, share: print(task, flush=True)):
+    ts.interval("mean", np.random.default_rng(0).random(10**6), method="bootstrap", n_resamples=10**6)
+"""
+    with subprocess.Popen(
+        [sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            assert process.stdout.readline() == "Resampling\n"
+            process.send_signal(signal.SIGINT)
+            assert "KeyboardInterrupt" in process.communicate(timeout=30)[1]  # the whole run would take minutes
+        finally:
+            process.kill()
