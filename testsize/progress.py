@@ -1,6 +1,7 @@
 """Progress of long work, for whoever is watching."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Watcher = Callable[[str, float], None]
 QUIET_SECONDS = 1.0
+_terminal = threading.Lock()  # work within work must not draw over the first bar
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
@@ -30,8 +32,13 @@ def tracked(items: Iterable[Item], total: int, task: str) -> Iterator[Item]:
         yield item
         if watcher:
             watcher(task, done / total)
-        elif time.monotonic() - started > QUIET_SECONDS and sys.stderr.isatty():
+        elif time.monotonic() - started > QUIET_SECONDS and sys.stderr.isatty() and _terminal.acquire(blocking=False):
             from rich.console import Console
             from rich.progress import track
 
-            yield from track(remaining, task, total=total, completed=done, console=Console(stderr=True), transient=True)
+            try:
+                yield from track(
+                    remaining, task, total=total, completed=done, console=Console(stderr=True), transient=True
+                )
+            finally:
+                _terminal.release()
