@@ -22,7 +22,7 @@ from benchmarks.scenarios import Amounts, RareErrors, Risks
 OUTSIDE = Path(__file__).parents[2] / "shared/checks/coverage_check.py"
 THRESHOLD, POWER = 0.3, 0.8
 MARGIN_TOLERANCE, POWER_TOLERANCE = 0.10, 0.03
-PILOT_COPIES = 500
+PILOT_ROWS = 3_000_000
 BINARY = ("auc", "calibration_slope", "accuracy", "sensitivity", "brier", "log_loss")
 
 
@@ -94,7 +94,7 @@ def both_plans(metric, **stated):
 def cell(scenario, metric, runs, seed):
     """Realised over planned margin, and realised minus planned power: from the pilot, then from assumptions."""
     rng, count = np.random.default_rng(seed), scenario.clusters
-    rows = scenario.draw(rng, PILOT_COPIES * count)
+    rows = scenario.draw(rng, min(PILOT_ROWS // len(scenario.draw(rng, count)[0]), 3000) * count)
     pilot = interval(metric, *rows)
     size = {"rows" if pilot.clusters == pilot.rows else "clusters": count}
     plans = [both_plans(metric, pilot=pilot, **size)]

@@ -178,11 +178,11 @@ def _line(assumed: Assumed, *, free: bool, slope: bool) -> Contribution:
     noise = (1 - model.r2) / model.r2
     if slope:
         value = assumed.get("expected", 0) or 1.0
-        return Contribution(value, value**2 * noise, kurtosis=9.0, rows=replace(model, slope=value))
+        return Contribution(value, value**2 * noise, kurtosis=9.0, long_tailed=True, rows=replace(model, slope=value))
     _ideal(assumed, 0.0)
     mean = assumed.need("outcome_mean") if free else 0.0
     variance = model.sd**2 * (1 - model.r2) + mean**2 * noise
-    return Contribution(0.0, variance, long_tailed=not free, rows=replace(model, mean=mean))
+    return Contribution(0.0, variance, long_tailed=True, rows=replace(model, mean=mean))
 
 
 def r2(assumed: Assumed) -> Contribution:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
+import numpy as np
 from scipy.special import ndtr, ndtri
 
 from testsize.intervals.limits import (
@@ -23,7 +24,7 @@ from testsize.intervals.limits import (
 from testsize.metrics import Metric
 from testsize.metrics.contribution import Contribution, Part, slopes
 from testsize.metrics.statistic import UNBOUNDED
-from testsize.metrics.totals import unseen_share
+from testsize.metrics.totals import cautious_size, unseen_share
 from testsize.planning import proportions
 from testsize.planning.layout import Clustering, Layout, Scatter, scatter
 from testsize.planning.search import crossing
@@ -202,6 +203,7 @@ class Forecast:
         centre, below, above = float(row.combine(*rates)), [], []
         for place, part in enumerate(row.parts):
             limits = self._of_rate(rates[place], part, se / spread.se, spread, layout, tail)
+            limits = max(limits[0], 1e-12), min(limits[1], 1 - 1e-12)  # MCC has no value at the very ends
             ends = [float(row.combine(*rates[:place], limit, *rates[place + 1 :])) - centre for limit in limits]
             below.append(-min(0.0, *ends))
             above.append(max(0.0, *ends))
@@ -223,12 +225,16 @@ class Forecast:
             spread = scatter(own, self.clustering, layout)
         se = math.sqrt(part.rate * (1 - part.rate) * spread.design_effect / trials) * grown
         limits = wilson(rate, effective_trials(rate, se * spread.typical, spread.df, trials, tail), tail)
+        uneven = 1 + self.clustering.information_cv2(layout, 1 / share - 1)
+        typical = trials * uneven / (layout.units + uneven - 1)  # those in the cluster of a random one of them
+        unseen = unseen_share(cautious_size(np.array([typical])) * trials / typical, critical(tail))
+        limits = (limits[0], max(limits[1], unseen)) if rate <= 0.5 else (min(limits[0], 1 - unseen), limits[1])
         if self.rough:
             return limits
         # The clusters that hold any of the rows that count, taken as equal in size. Simulation shows that
         # unequal ones then keep about half of the variance that their sizes add.
         sizes = 1 + self.clustering.unit_cv2(layout)
-        holding = layout.units * sizes / (1 + self.clustering.information_cv2(layout, 1 / share - 1))
+        holding = layout.units * sizes / uneven
         return proportions.with_hidden_errors(limits, rate, se / sizes**0.25, trials, max(holding, 2.0), tail)
 
     def _textbook(self, estimate: float, se: float, spread: Scatter, layout: Layout, tail: float) -> Limits:
