@@ -4,6 +4,9 @@ from pathlib import Path
 
 import streamlit as st
 
+from ui.form import note_page
+from ui.server import loading
+
 HERE = Path(__file__).parent
 
 st.set_page_config(page_title="testsize", page_icon=HERE / "icon.svg", layout="wide")
@@ -15,4 +18,11 @@ pages = [
     st.Page("views/split.py", title="Split"),
     st.Page("views/evaluate.py", title="Evaluate"),
 ]
-st.navigation(pages, position="top").run()
+page = st.navigation(pages, position="top")
+note_page(page.title)
+with st.container(horizontal=True, gap=None, key="narrow-menu"):
+    for each in pages:
+        st.page_link(each)
+if loading.is_alive():
+    loading.join()
+page.run()

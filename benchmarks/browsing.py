@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
-PATIENCE = 90  # seconds, which allows for compiling the kernels
+PATIENCE = 60  # seconds, which allows for compiling the kernels
 
 
 def chromium_path():
@@ -47,17 +47,18 @@ def chromium():
     """A browser that can resolve no name."""
     with sync_playwright() as playwright:
         rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=[rules])
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=[rules, "--disable-gpu"])
         try:
             yield browser
         finally:
             browser.close()
 
 
-def new_visitor(browser):
-    page = browser.new_context(viewport={"width": 1366, "height": 850}).new_page()
-    page.set_default_timeout(PATIENCE * 1000)
-    return page
+def new_window(browser):
+    """With an empty cache. Each of its pages is a visitor of their own to the app."""
+    window = browser.new_context(viewport={"width": 1366, "height": 850})
+    window.set_default_timeout(PATIENCE * 1000)
+    return window
 
 
 def answer(page, unlike=None):
@@ -76,8 +77,12 @@ def enter(page, label, value):
 
 
 def pick(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    field, wanted = page.get_by_role("combobox", name=label), page.get_by_role("option", name=option, exact=True)
+    field.scroll_into_view_if_needed()
+    page.wait_for_function("document.getAnimations().every(each => each.playState !== 'running')")
+    page.wait_for_timeout(200)  # a list closes if the page scrolls under it
+    field.click()
+    wanted.click()
 
 
 def upload(page, name, content):
@@ -85,4 +90,4 @@ def upload(page, name, content):
 
 
 def button(page, name):
-    return page.get_by_role("button", name=name).locator("visible=true").last
+    return page.locator(".stButton button:visible, .stDownloadButton button:visible", has_text=name).first

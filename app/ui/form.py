@@ -10,8 +10,18 @@ Value = TypeVar("Value")
 JARGON = ("icc", "sd", "rng", "na", "pred")
 
 
+def note_page(title: str) -> None:
+    """Streamlit ties an input to one page and forgets it on leaving. So each stay on a page gets inputs of its own."""
+    last, stay = st.session_state.get("stay", (None, 0))
+    st.session_state["stay"] = title, stay + (title != last)
+
+
+def input_key(name: str) -> str:
+    return f"{name}.{st.session_state['stay'][1]}"
+
+
 class Form:
-    """Draws inputs, and gathers in `given` those that are filled in. Their values outlast a visit to another page."""
+    """Draws inputs, and gathers in `given` those that are filled in. A `lasting` form remembers their values."""
 
     def __init__(self, scope: str, lasting: bool = True) -> None:
         self.scope, self.lasting = scope, lasting
@@ -28,24 +38,22 @@ class Form:
         self, keyword: str, label: str, help: str, value: float | None = None, step: float = 0.01, blank: str = ""
     ) -> float | None:
         """A whole number if `step` is an int. It can be emptied if `blank` says what that means."""
-        whole, shared = isinstance(step, int), self._shared(keyword, label, help)
+        whole, shared, value = isinstance(step, int), self._shared(keyword, label, help), self._last(keyword, value)
         value = value if whole or value is None else float(value)
-        found = st.number_input(
-            value=_emptiable(shared["key"], value) if blank else value,
-            step=step,
-            format="%d" if whole else "%.12g",
-            placeholder=blank,
-            **shared,
-        )
+        start = _emptiable(shared["key"], value) if blank else value
+        found = st.number_input(value=start, step=step, format="%d" if whole else "%.15g", placeholder=blank, **shared)
         if not (whole or found is None or found == value):
-            found = float(f"{found:.12g}")  # the step buttons leave crumbs, such as 0.30000000000000004
+            found = float(f"{found:.15g}")  # the step buttons leave crumbs, such as 0.30000000000000004
         return self._kept(keyword, found)
 
     def text(self, keyword: str, label: str, help: str, blank: str = "") -> str | None:
-        return self._kept(keyword, st.text_input(placeholder=blank, **self._shared(keyword, label, help)) or None)
+        shared = self._shared(keyword, label, help)
+        return self._kept(
+            keyword, st.text_input(value=self._last(keyword, "") or "", placeholder=blank, **shared) or None
+        )
 
     def flag(self, keyword: str, label: str, help: str, value: bool = False) -> bool:
-        return self._kept(keyword, st.checkbox(value=value, **self._shared(keyword, label, help)))
+        return self._kept(keyword, st.checkbox(value=self._last(keyword, value), **self._shared(keyword, label, help)))
 
     def choice(
         self, keyword: str, label: str, help: str, options: Mapping[Value, str], value: Any = None, radio: bool = False
@@ -53,6 +61,7 @@ class Form:
         """One of `options`, which are the app's own words. It starts on `value`, or else on the first."""
         draw: Any = st.radio if radio else st.selectbox
         spelled = {"default" if option is None else option: option for option in options}  # to a widget, None is blank
+        value = self._last(keyword, value)
         found = draw(
             options=list(spelled),
             index=list(options).index(value) if value in options else 0,
@@ -65,35 +74,42 @@ class Form:
         self, keyword: str, label: str, help: str, names: Sequence[str], likely: Sequence[str] = (), blank: str = "None"
     ) -> str | None:
         """One of the user's columns or labels, or none. It starts on the first that is `likely`."""
-        shared = self._shared(keyword, label, help)
-        index = _emptiable(shared["key"], next(iter(likely), None))
+        shared, value = self._shared(keyword, label, help), self._last(keyword, next(iter(likely), None))
+        index = _emptiable(shared["key"], value if value in names else None)
         found: str | None = st.selectbox(options=names, index=index, placeholder=blank, **shared)
         return self._kept(keyword, found)
 
     def some_of(
         self, keyword: str, label: str, help: str, names: Sequence[str], start: Sequence[str] = (), blank: str = "None"
     ) -> list[str]:
-        found = st.multiselect(options=names, default=start, placeholder=blank, **self._shared(keyword, label, help))
-        return self._kept(keyword, found)
+        start = [name for name in self._last(keyword, start) if name in names]
+        shared = self._shared(keyword, label, help)
+        return self._kept(keyword, st.multiselect(options=names, default=start, placeholder=blank, **shared))
 
     def glossary(self, message: str) -> str:
         """Which inputs the keywords in a library's message stand for."""
+
+        def named(keyword: str) -> bool:
+            no_english = "_" in keyword or keyword in JARGON
+            return bool(re.search(rf"\b{keyword}\b" if no_english else rf"\b{keyword}=|^{keyword}\b", message))
+
         meant = [
             f"{keyword} is “{label}”"
             for keyword, label in self.labels.items()
-            if keyword.lower() not in label.lower().split()
-            and re.search(
-                rf"\b{keyword}\b" if "_" in keyword or keyword in JARGON else rf"\b{keyword}=|^{keyword}\b", message
-            )
+            if named(keyword) and keyword not in label.lower().split()
         ]
         return f"On this page, {'; '.join(meant)}." if meant else ""
 
     def _shared(self, keyword: str, label: str, help: str) -> dict[str, Any]:
         self.labels[keyword] = label
-        lasts = "session" if self.lasting else None
-        return {"label": label, "help": help, "key": f"{self.scope}.{keyword}", "persist_state": lasts}
+        return {"label": label, "help": help, "key": input_key(f"{self.scope}.{keyword}")}
+
+    def _last(self, keyword: str, otherwise: Any) -> Any:
+        return st.session_state.get(f"{self.scope}.{keyword}.last", otherwise)
 
     def _kept(self, keyword: str, value: Value) -> Value:
+        if self.lasting:
+            st.session_state[f"{self.scope}.{keyword}.last"] = value
         if not (value is None or value is False or value == []):
             self.given[keyword] = value
         return value

@@ -24,7 +24,6 @@ class Draft:
 
     loading: Answers | None  # a link's or a preset's answers, until the inputs have taken them
     edition: int = 0  # inputs of a new edition start afresh
-    page: str = ""
     values: dict[str, Any] = field(default_factory=dict)
 
 
@@ -68,11 +67,9 @@ def offer_presets(answers: Mapping[str, Any]) -> None:
     )
 
 
-def ask_for_plan(page: str) -> tuple[Answers, Pilot | str | None, Form]:
+def ask_for_plan() -> tuple[Answers, Pilot | str | None, Form]:
     """The answers; the pilot, or what keeps it from being used; and the form, which knows the inputs' labels."""
     draft: Draft = st.session_state["plan.draft"]
-    if draft.page != page:  # Streamlit ties an input to its page, so each page makes its own from `values`
-        draft.page, draft.edition = page, draft.edition + 1
     form, so_far = Form(f"plan.{draft.edition}", lasting=False), dict[str, Any]()
     frames = {name: st.container() for name in ("top", "goal", "pilot", "model", "design", "more")}
     places: dict[str, Any] = {"top": frames["top"]}

@@ -88,7 +88,7 @@ def plan_page(page: str) -> tuple[Planned, Any]:
     presets, banner = st.container(), st.container(key="banner")
     inputs, results = st.container(key=f"{page}-columns").columns([1.1, 2], gap="large")
     with inputs:
-        answers, pilot, form = plan_form.ask_for_plan(page)
+        answers, pilot, form = plan_form.ask_for_plan()
     with presets:
         plan_form.offer_presets(answers)
     st.session_state["plan.current"] = None

@@ -4,6 +4,7 @@ import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -13,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 # The browser itself then refuses every request to another host, and no other site can frame the app.
 POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
+FIRST_PAGE_NEEDS = ("ui.pins", "testsize.display.pages.planning", "testsize.display.web")
 
 
 class OwnPagesOnly:
@@ -36,9 +38,14 @@ class OwnPagesOnly:
         await self.app(scope, receive, with_policy)
 
 
+# Loads while the first visitor's browser does. A page waits for it, since two threads must not import at once.
+loading = threading.Thread(target=lambda: list(map(import_module, FIRST_PAGE_NEEDS)), daemon=True)
+
+
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = 0  # no limit: otherwise an upload above 1 MB passes through a temporary file
+    loading.start()
     if not st.get_option("server.headless"):
         address = f"http://{st.get_option('browser.serverAddress')}:{st.get_option('server.port')}"
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

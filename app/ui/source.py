@@ -15,7 +15,7 @@ from testsize.display.markdown import escaped
 from testsize.wording import counted
 from ui import drawing
 from ui.calls import Recipe, python_call
-from ui.form import Form
+from ui.form import Form, input_key
 
 EXAMPLE = "testsize_example.csv"
 MOST_LABELS = 50
@@ -84,13 +84,13 @@ class Source:
 
 def ask_for_table(page: str, label: str, help: str) -> Source | None:
     """An upload or the example, or None until there is one that can be read."""
-    held, picker, switch = f"{page}.held", f"{page}.upload", f"{page}.example"
+    held, picker = f"{page}.held", input_key(f"{page}.upload")
 
     def hold() -> None:
         if old := st.session_state.get(held):  # nothing that came from the old file stays behind
             for name in [name for name in st.session_state if str(name).startswith(f"{page}.{old.file_id}.")]:
                 del st.session_state[name]
-        st.session_state[held], st.session_state[switch] = st.session_state.get(picker), False
+        st.session_state[held] = st.session_state.get(picker)
 
     showing = st.file_uploader(label, key=picker, on_change=hold, help=help)
     st.caption(
@@ -102,7 +102,8 @@ def ask_for_table(page: str, label: str, help: str) -> Source | None:
     if upload is not None and showing is None:
         st.button(escaped(f"Remove {upload.name}"), on_click=hold, icon=":material/close:")
     described = "Simulated predictions of two models for 300 donors from 4 hospitals."
-    if st.toggle("Use the example table", key=switch, help=described, persist_state="session"):
+    switch = Form(f"{page}.{upload.file_id if upload else 'none'}")  # a new upload turns it off
+    if switch.flag("example", "Use the example table", described):
         name, key = EXAMPLE, "example"
         content = drawing.remembered("example", None, lambda: ts.example().to_csv(index=False).encode())
     elif upload is not None:

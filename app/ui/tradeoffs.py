@@ -146,10 +146,8 @@ def _designs(own: Planned, cheapest: Planned) -> Table:
 
 
 def _contour(own: ts.Plan, cheapest: ts.Plan) -> Any:
-    (outer, inner), quantity = _levels(own), quantity_of(own)
-    figure = ts.plot_tradeoff(cheapest)
-    for old, new in (("Plan", "Cheapest"), (f"Same {quantity} as the plan", f"Same {quantity}")):
-        figure.update_traces(name=new, selector={"name": old})
+    outer, inner = _levels(own)
+    figure = ts.plot_tradeoff(cheapest).update_traces(name="Cheapest", selector={"name": "Plan"})
     if own.sites and own.cluster_size != cheapest.cluster_size:
         return figure  # the visitor's plan lies on another surface
     return charts.mark(figure, getattr(own, outer), getattr(own, inner), theme.colour(3), "Your plan", "diamond")

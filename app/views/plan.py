@@ -4,7 +4,7 @@ from itertools import takewhile
 
 import streamlit as st
 
-from testsize.display.document import Block, Figure, Heading, Notes, Paragraph, describe
+from testsize.display.document import Figure, Heading, Notes, Paragraph, describe
 from testsize.display.markdown import escaped
 from testsize.wording import percent
 from ui import drawing, pins, planning
@@ -17,18 +17,19 @@ plan = planned.plan
 
 def details() -> None:
     closing = Heading("Sized for"), Heading("Methods")
-    blocks = list(takewhile(lambda block: block not in closing, drawing.body_of(describe(plan))))
+    opening = takewhile(lambda block: block not in closing, drawing.body_of(describe(plan)))
+    blocks = [block for block in opening if not isinstance(block, Figure)]  # the figure has its own tab
     if plan.design_effect > 1.05:
         worth = (
             f"Because they are alike, the rows that count are worth about {plan.effective_size:,.0f} independent ones."
         )
         blocks.insert(0, Paragraph(worth))
-    drawing.show(map(planned.block, sorted(blocks, key=_urgency)))
+    blocks.sort(key=lambda block: not (isinstance(block, Notes) and block.warning))
+    drawing.show(map(planned.block, blocks))
 
 
-def _urgency(block: Block) -> int:
-    """Warnings come first, then the figure, and then the rest as the library orders it."""
-    return 0 if isinstance(block, Notes) and block.warning else 1 if isinstance(block, Figure) else 2
+def figure() -> None:
+    drawing.show(planned.block(block) for block in describe(plan).blocks if isinstance(block, Figure))
 
 
 def assurance() -> None:
@@ -68,6 +69,8 @@ def take_away() -> None:
 with results:
     with st.container(horizontal=True):
         pins.offer_pin(planned)
-        drawing.download_result("Plan", "plan.html", plan)
+        drawing.download_result("Report", "plan.html", plan)
         drawing.download_result("JSON", "plan.json", plan)
-    drawing.tabs("plan.tab", {"Details": details, "Assurance": assurance, "Link, methods and code": take_away})
+    drawing.tabs(
+        "plan.tab", {"Details": details, "Figure": figure, "Assurance": assurance, "Link, methods and code": take_away}
+    )

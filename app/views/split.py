@@ -8,7 +8,7 @@ from ui import drawing, splitting
 from ui.form import Form
 from ui.source import ask_for_table, show_preview
 
-drawing.heading("Split", "Hold out a test set that shares no patient, donor or site with training.")
+drawing.heading("Split", "Hold out a test set by the right unit, and check it for leaks.")
 inputs, results = st.columns([1, 2.2], gap="large")
 with inputs:
     source = ask_for_table("split", "Your data", "All the rows that you have, before any model is built.")

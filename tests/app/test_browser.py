@@ -36,27 +36,27 @@ sys.addaudithook(watch)
 
 
 @pytest.fixture(scope="module")
-def browser():
+def window():
     if browsing.chromium_path() is None:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs Chromium on PATH")
     with browsing.chromium() as found:
-        yield found
+        yield browsing.new_window(found)
 
 
 @pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
+def server(window, tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
     with browsing.served(folder, WATCH) as address:
         yield address, folder / "watched.txt"
 
 
 @pytest.fixture
-def open_page(browser, server):
+def open_page(window, server):
     """Opens an address for a new visitor. Afterwards, neither side may have asked another host or written a file."""
     (address, watched), asked, pages = server, [], []
 
     def opened(path=""):
-        pages.append(page := browsing.new_visitor(browser))
+        pages.append(page := window.new_page())
         page.on("request", lambda request: asked.append(request.url))
         page.on("websocket", lambda connection: asked.append(connection.url))
         # The page's policy stops a request before it is made, so those attempts are gathered too.
@@ -67,7 +67,7 @@ def open_page(browser, server):
 
     yield opened
     for page in pages:
-        page.context.close()
+        page.close()
     hosts = {urlsplit(url.removeprefix("blob:")).netloc for url in asked if not url.startswith("data:")}
     assert hosts == {urlsplit(address).netloc}
     assert watched.read_text() == ""

@@ -28,7 +28,7 @@ def reproduced(visitor):
 
 def test_the_page_opens_on_a_worked_answer_in_one_sentence(visit):
     visitor = visit()
-    assert len(visitor.app.get("plotly_chart")) == 1
+    assert len(visitor.open("plan.tab", "Figure").app.get("plotly_chart")) == 1
     plan = reproduced(visitor)
     parts = [f"{plan.sites} sites", f"{plan.clusters:,} donors", f"{plan.events:,} events", plan.binding]
     for part in [*parts, "hardest of your 3 targets", f"leaves {40 - plan.sites} sites"]:
@@ -102,7 +102,10 @@ def test_a_pilot_fills_in_the_assumptions(visit):
     expected = ts.plan("auc", margin=0.05, pilot=pilot)
     assert f"{expected.clusters} donors" in visitor.answer  # and not by the preset's 2,000 cells or its ICC
     assert f"{expected.icc:.3g}" in visitor.text
-    assert visitor.go("tradeoffs").answer == visitor.go("plan").answer
+    other = visitor.go("tradeoffs").set("Predictions", ["p_simple"]).answer
+    assert f"{expected.clusters} donors" not in other
+    assert visitor.go("plan").answer == other
+    visitor.set("Predictions", ["p"])
     assert reproduced(visitor).rows == expected.rows
     assert "pilot.csv" not in str(visitor.app.query_params)
     assert "Upload the pilot" in visit(link=visitor.app.query_params).app.info[0].value

@@ -75,6 +75,7 @@ def test_a_browser_opens_unless_told_not_to(monkeypatch, headless, expected):
     options = {"server.headless": headless, "server.port": 9000, "browser.serverAddress": "127.0.0.1"}
     opened = []
     monkeypatch.setattr(server.st, "get_option", options.__getitem__)
+    monkeypatch.setattr(server, "loading", server.threading.Thread())
     monkeypatch.setattr(server.webbrowser, "open", opened.append)
     monkeypatch.setattr(server.threading.Thread, "start", server.threading.Thread.run)
 

@@ -64,7 +64,7 @@ def test_few_sites_impose_a_floor(visit):
     visitor = at(visit, "Multi-site omics", "Too few sites or donors")
     assert "cannot be reached with 4 sites" in visitor.app.warning[0].value
     assert visitor.run_python()["floors"].query("sites == 4")["margin"].min() > 0.2
-    assert "Test on 9 sites" in visitor.set("What if you had only this many sites?", 9).app.success[0].value
+    assert " 9 sites to" in visitor.set("What if you had only this many sites?", 9).app.success[0].value
     assert "at least 2" in visitor.set("What if you had only this many sites?", -1).errors[0]
 
 
