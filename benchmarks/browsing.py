@@ -78,9 +78,9 @@ def enter(page, label, value):
 
 def pick(page, label, option):
     field, wanted = page.get_by_role("combobox", name=label), page.get_by_role("option", name=option, exact=True)
-    field.scroll_into_view_if_needed()
-    page.wait_for_function("document.getAnimations().every(each => each.playState !== 'running')")
-    page.wait_for_timeout(200)  # a list closes if the page scrolls under it
+    for _ in range(2):  # a list closes if the page scrolls under it, as it does while a fold opens
+        field.hover()
+        page.wait_for_timeout(400)
     field.click()
     wanted.click()
 

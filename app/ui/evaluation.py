@@ -138,7 +138,7 @@ def _ask_for_options(form: Form, source: Source, layout: str) -> None:
         method = form.choice("method", "Method", "The named methods are for matching published results.", METHODS)
         if method in ("bootstrap", "percentile", "bca"):
             form.number("n_resamples", "Resamples", "More are steadier and slower.", 2000, step=1000)
-            form.given["rng"] = form.number("rng", "Seed", "The same seed gives the same limits.", 0, step=1)
+            form.number("rng", "Seed", "The same seed gives the same limits.", 0, step=1)
         if "by" in form.given:
             form.flag("simultaneous", "Subgroup intervals hold together", "Widens them for the number of groups.")
     with st.expander("Missing values, weights, time"):

@@ -23,8 +23,9 @@ def input_key(name: str) -> str:
 class Form:
     """Draws inputs, and gathers in `given` those that are filled in. A `lasting` form remembers their values."""
 
-    def __init__(self, scope: str, lasting: bool = True) -> None:
+    def __init__(self, scope: str, lasting: bool = True, fold: str = "") -> None:
         self.scope, self.lasting = scope, lasting
+        self.fold = fold  # the title that its inputs are folded away under, if they all are
         self.given: dict[str, Any] = {}
         self.labels: dict[str, str] = {}
 
@@ -96,9 +97,10 @@ class Form:
         meant = [
             f"{keyword} is “{label}”"
             for keyword, label in self.labels.items()
-            if named(keyword) and keyword not in label.lower().split()
+            if named(keyword) and (self.fold or keyword not in label.lower().split())
         ]
-        return f"On this page, {'; '.join(meant)}." if meant else ""
+        where = f"Under “{self.fold}”" if self.fold else "On this page"
+        return f"{where}, {'; '.join(meant)}." if meant else ""
 
     def _shared(self, keyword: str, label: str, help: str) -> dict[str, Any]:
         self.labels[keyword] = label

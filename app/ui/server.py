@@ -1,5 +1,7 @@
 """What Streamlit's settings cannot say: uploads stay in memory, and the app talks to its own pages alone."""
 
+import asyncio
+import gc
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -15,6 +17,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 # The browser itself then refuses every request to another host, and no other site can frame the app.
 POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
 FIRST_PAGE_NEEDS = ("ui.pins", "testsize.display.pages.planning", "testsize.display.web")
+
+MultiPartParser.spool_max_size = 0  # no limit: otherwise an upload above 1 MB passes through a temporary file
 
 
 class OwnPagesOnly:
@@ -44,9 +48,17 @@ loading = threading.Thread(target=lambda: list(map(import_module, FIRST_PAGE_NEE
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    MultiPartParser.spool_max_size = 0  # no limit: otherwise an upload above 1 MB passes through a temporary file
     loading.start()
     if not st.get_option("server.headless"):
         address = f"http://{st.get_option('browser.serverAddress')}:{st.get_option('server.port')}"
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    collecting = asyncio.create_task(_collect_garbage())
     yield
+    collecting.cancel()
+
+
+async def _collect_garbage() -> None:
+    """In place of Streamlit's collection after every redraw. It is what frees an ended session's uploads."""
+    while True:
+        await asyncio.sleep(60)
+        gc.collect()

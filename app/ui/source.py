@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -111,9 +112,9 @@ def ask_for_table(page: str, label: str, help: str) -> Source | None:
     else:
         return None
 
-    form, notice = Form(f"{page}.{key}.reading"), st.container()
+    form, notice = Form(f"{page}.{key}.reading", fold="How to read the file"), st.container()
     if key != "example":
-        with st.expander("How to read the file"):
+        with st.expander(form.fold):
             _reading_inputs(form)
     with notice, drawing.messages(form):
         outline = drawing.remembered(
@@ -156,8 +157,14 @@ def _reading_inputs(form: Form) -> None:
 
 def _outline(file: io.BytesIO, options: Mapping[str, Any]) -> Outline:
     table = ts.read_table(file, **options)
-    head = table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].astype(str).fillna("")
+    head = (
+        table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+        .astype(object)
+        .fillna("")
+        .map(lambda cell: str(cell).removesuffix(" 00:00:00")[:40])
+    )
     caption = f"The first rows of {file.name}: {counted(len(table), 'row')}, {counted(table.shape[1], 'column')}."
+    plain = table.loc[:, table.dtypes != "O"]  # lists and images can play no part
     return Outline(
         rows=len(table),
         columns=list(table.columns),
@@ -166,6 +173,6 @@ def _outline(file: io.BytesIO, options: Mapping[str, Any]) -> Outline:
             name for name in table.columns if table[name].dtype.kind == "M" or re.search("date|time|year", name.lower())
         ],
         unique=[name for name in table.select_dtypes(["str", "integer"]).columns[:3] if table[name].is_unique],
-        likely=ts.suggest_columns(table),
+        likely=ts.suggest_columns(plain) if plain.shape[1] else defaultdict(list),
         preview=Table(list(head.columns), head.to_numpy().tolist(), caption, text_columns=0),
     )

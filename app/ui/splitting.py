@@ -141,8 +141,7 @@ def _ask_for_options(form: Form, source: Source, claim: str) -> None:
         else:
             form.some_of("stratify", "Also balance", "Columns whose mix should be alike on both sides.", columns)
             fresh = st.session_state.setdefault("split.seed", secrets.randbelow(1_000_000))
-            seed = form.number("rng", "Seed", "Drawn for you. The same seed gives the same split.", fresh, step=1)
-            form.given["rng"] = seed
+            form.number("rng", "Seed", "Drawn for you. The same seed gives the same split.", fresh, step=1)
     if "id" in form.given:
         with st.expander("Prespecify the analysis"):
             form.some_of("metrics", "Metrics", "The manifest records them before any result is seen.", list(METRICS))

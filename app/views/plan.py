@@ -59,7 +59,8 @@ def take_away() -> None:
     st.subheader("Link", anchor=False)
     st.code(planning.link_to(planned.answers), language=None, wrap_lines=True)
     st.caption(
-        "It restores every value, wherever testsize runs." + " The pilot must be uploaded again." * bool(planned.pilot)
+        "The part from the ? on restores every value, in any copy of the app."
+        + " The pilot must be uploaded again." * bool(planned.pilot)
     )
     drawing.reproduction(plan.methods, planned.recipe("print(plan)"))
     st.subheader("The analysis that it is sized for", anchor=False)

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import socket
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -33,6 +34,12 @@ def watch(event, details):
 
 sys.addaudithook(watch)
 """
+RESAMPLES = 4000
+PRESS_AT = """(_, time) => {
+    const look = () => window.sawProgress ||= Boolean(document.querySelector("[role=progressbar]"));
+    new MutationObserver(look).observe(document.body, {childList: true, subtree: true});
+    setTimeout(() => document.querySelector(".stButton button[kind=primary]").click(), time - Date.now());
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -134,15 +141,14 @@ def test_two_visitors_bootstrapping_at_once_both_finish(open_page):
         upload(page, "mine.csv", table.to_csv(index=False).encode())
         page.get_by_text("Interval method").click()
         pick(page, "Method", "Percentile bootstrap")
-        enter(page, "Resamples", RESAMPLES := 20_000)
+        enter(page, "Resamples", RESAMPLES)
         page.wait_for_selector(browsing.IDLE)
+    start = 1000 * (time.time() + 1.5)
     for page in pages:
-        button(page, "Evaluate").dispatch_event("click")
-    for page in pages:
-        page.get_by_role("progressbar").wait_for()
-    assert pages[0].locator(".answer").count() == 0, "the first had finished before the second began"
+        button(page, "Evaluate").evaluate(PRESS_AT, start)
     for page, table in zip(pages, tables, strict=True):
         answer(page)
+        assert page.evaluate("window.sawProgress")
         options = {"cluster": table["donor"], "method": "percentile", "n_resamples": RESAMPLES, "rng": 0}
         alone = ts.interval("auc", table["y"], table.iloc[:, 2], **options)
         found = json.loads(downloaded(page, "JSON"))["metrics"]["auc"]

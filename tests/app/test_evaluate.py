@@ -130,6 +130,20 @@ def test_a_bad_file_gets_the_librarys_message(visit, content, message):
     assert "bad.csv" in error
 
 
+def test_a_workbook_of_several_sheets(visit):
+    with pd.ExcelWriter("book.xlsx") as book:
+        EXAMPLE.head(600).to_excel(book, sheet_name="first", index=False)
+        EXAMPLE.head(400).to_excel(book, sheet_name="second", index=False)
+    visitor = visit("evaluate").upload("book.xlsx", Path("book.xlsx").read_bytes())
+    assert "Under “How to read the file”, sheet is “Excel sheet”" in visitor.errors[0]
+    assert reproduced(visitor.set("Excel sheet", "second").set("Site", None).press("Evaluate")).rows == 400
+
+
+def test_columns_of_images_or_lists_are_passed_over(visit):
+    content = EXAMPLE.assign(image=b"\xff\xd8", embedding=[[0.1, 0.2]] * len(EXAMPLE)).to_parquet()
+    assert "1,198 rows" in visit("evaluate").upload("rich.parquet", content).press("Evaluate").answer
+
+
 def test_a_refusal_points_to_the_input_that_settles_it(visit):
     table = EXAMPLE.assign(p=EXAMPLE["p"].mask(EXAMPLE.index < 3))
     visitor = visit("evaluate").upload("gaps.csv", table.to_csv(index=False)).press("Evaluate")
