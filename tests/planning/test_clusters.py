@@ -148,3 +148,11 @@ def test_a_perfect_pilot_needs_an_expected_value_and_an_icc():
         ts.plan(pilot=pilot, margin=0.02, expected=0.95)
     wanted = ts.plan("accuracy", expected=0.95, margin=0.02, cluster_size=4, icc=0.3).clusters
     assert ts.plan(pilot=pilot, margin=0.02, expected=0.95, icc=0.3).clusters == wanted
+
+
+def test_a_pilot_must_suit_the_question():
+    pilot = drawn(Risks(200, 3), 1, 0, "accuracy")
+    with pytest.raises(ts.InputError, match="this pilot has one"):
+        ts.plan(pilot=pilot, noninferiority=0.05, power=0.8)
+    with pytest.raises(ts.InputError, match="The pilot is for accuracy, not auc"):
+        ts.plan("auc", pilot=pilot, margin=0.05)

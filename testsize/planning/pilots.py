@@ -250,6 +250,8 @@ def from_pilot(metric: Metric, result: Interval, assumed: Assumed, sizes: Sizes,
 
     pilot = measured(metric, result.study)
     own = own_forecast(pilot)
+    if "noninferiority" in assumed and not own.models:
+        raise InputError("noninferiority is for two models, and this pilot has one. Use compare's result, or bound.")
     row, models = _at_expected(pilot, own, assumed)
     if not row.variance:
         raise InputError(

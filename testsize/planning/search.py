@@ -56,9 +56,9 @@ def cheapest(cost: Callable[[int], float], start: float, low: int, high: int, wi
     best = best_of(start)
     if math.isinf(seen[best]):
         best = best_of(*(start * 4**power for power in range(1, 12)))
-    for ratio in (2.0, 1.3, 1.1, 1.03):
+    for ratio in (2.0, 1.3, 1.1, 1.03, 1.01, 1.002):
         while (moved := best_of(best / ratio, best * ratio)) != best:
             best = moved
-    while (moved := best_of(*range(best - window, best + window + 1))) != best:
-        best = moved
+    for _ in range(20):  # on a long, almost level slope, further steps save next to nothing
+        best = best_of(*range(best - window, best + window + 1))
     return best
