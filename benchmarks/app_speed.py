@@ -3,11 +3,11 @@
 Run `python -m benchmarks.app_speed`. It exits non-zero when a target is missed.
 """
 
-import io
 import statistics
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -74,21 +74,23 @@ def redraws(page, preset):
     return times
 
 
-def results_file(rows, seed):
+def results_file(folder, rows, seed):
     random = np.random.default_rng(seed)
     donor = random.integers(0, rows // 20, rows)
     risk = expit(random.normal(0, 1, rows // 20)[donor] + random.normal(-1, 1, rows))
     table = pd.DataFrame({"donor": donor, "y": (random.random(rows) < risk).astype(int), "p": risk.round(5)})
-    return table.to_csv(index=False).encode()
+    path = Path(folder) / "results.csv"
+    table.to_csv(path, index=False)
+    return path
 
 
-def through_app(browser, address, content):
+def through_app(browser, address, path):
     """The waits for the suggested columns and for the answer; and that answer."""
     page = new_window(browser).new_page()
     page.goto(f"{address}/evaluate")
     page.get_by_text("Use the example table").wait_for()
     started = time.perf_counter()
-    upload(page, "results.csv", content)
+    upload(page, path)
     button(page, "Evaluate").wait_for()
     ready = time.perf_counter()
     button(page, "Evaluate").dispatch_event("click")
@@ -97,9 +99,9 @@ def through_app(browser, address, content):
     return ready - started, done - ready, sentence
 
 
-def through_api(content):
+def through_api(path):
     started = time.perf_counter()
-    table = ts.read_table(io.BytesIO(content), columns=["y", "p"], ids="donor", only=True)
+    table = ts.read_table(path, columns=["y", "p"], ids="donor", only=True)
     text = str(ts.evaluate(table, y="y", pred="p", cluster="donor"))
     return time.perf_counter() - started, " ".join(text.split())
 
@@ -110,11 +112,11 @@ def report_redraws(page, preset, where):
     return statistics.median(times) < REDRAW
 
 
-def report_uploads(browser, address, rows):
+def report_uploads(browser, address, folder, rows):
     times, agree = [], True
     for seed in range(UPLOADS):
-        content = results_file(rows, seed)
-        (*waits, sentence), (alone, text) = through_app(browser, address, content), through_api(content)
+        path = results_file(folder, rows, seed)
+        (*waits, sentence), (alone, text) = through_app(browser, address, path), through_api(path)
         agree &= sentence in text
         times.append([*waits, alone])
     arrival, app, api = np.median(times, axis=0)
@@ -136,10 +138,10 @@ def main():
             page.wait_for_selector(".scatterlayer")
             report_redraws(page, next(iter(EDITS)), "Trade-offs, with its figure")
             page.context.close()
-            small = results_file(2000, 0)  # loads the kernels on both sides
+            small = results_file(folder, 2000, 0)  # loads the kernels on both sides
             through_app(browser, address, small)
             through_api(small)
-            agree = [report_uploads(browser, address, rows) for rows in (10_000, 100_000, 1_000_000)]
+            agree = [report_uploads(browser, address, folder, rows) for rows in (10_000, 100_000, 1_000_000)]
             met["the same answer from the app and the API"] = all(agree)
     for target, reached in met.items():
         print(f"{'Met' if reached else 'MISSED'}: {target}")

@@ -85,8 +85,8 @@ def pick(page, label, option):
     wanted.click()
 
 
-def upload(page, name, content):
-    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+def upload(page, path):
+    page.locator("input[type=file]").set_input_files(path)
 
 
 def button(page, name):

@@ -69,6 +69,8 @@ def _ask_for_columns(form: Form, source: Source, answers: Mapping[str, Any], met
         return "Choose the pilot's independent unit, or tick “Every row is independent”."
     if answers["who"] == "rows" and "cluster" in form.given:
         return "The pilot has several rows for each unit. Under “Who is the model for?”, choose new donors or sites."
+    if answers["who"] == "clusters" and "cluster" not in form.given and "icc" not in answers:
+        return "A pilot of independent rows cannot show how alike a group's rows are. Choose its unit, or give the ICC."
     return None
 
 

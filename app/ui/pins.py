@@ -47,7 +47,8 @@ def side_by_side(planned: Planned) -> None:
         st.info("Pin this plan, change an input, and the two will stand side by side here.")
         return
     plans = dict(sorted(pinned().items())) | ({} if _name_of(planned) else {"Now": planned})
-    drawing.show([_table(plans), *_figure(plans)])
+    with st.container(key="pinned"):
+        drawing.show([_table(plans), *_figure(plans)])
     for name, each in sorted(pinned().items()):
         with st.expander(f"Plan {name}"):
             drawing.show([Paragraph(each.sentence)])

@@ -258,7 +258,7 @@ def _ask_design(put: Any, answers: Answers) -> None:
         put("design", who)
     if who == "sites":
         if solve != "clusters_per_site":
-            put("design", "clusters_per_site", **sized)
+            put("design", "clusters_per_site")  # even with a pilot, since it is what makes the plan one for new sites
         put("design", "site_icc", **measured)
         put("more", "site_size_cv", **measured)
     if who != "rows":

@@ -132,8 +132,19 @@ def _inner_sizes(plan: ts.Plan) -> dict[str, Any]:
     return {name: getattr(plan, name) for name in names}
 
 
+def _site_likeness(plan: ts.Plan) -> dict[str, Any]:
+    """A pilot's, spelled out for each target. With the sites' sizes open, nothing else says that they are new ones."""
+    if not plan.sites or "site_icc" in plan.arguments:
+        return {}
+    if not plan.targets:
+        return {"site_icc": plan.site_icc}
+    fixed = {"sites": plan.sites, "clusters_per_site": plan.clusters_per_site, "cluster_size": plan.cluster_size}
+    targets = plan.arguments["targets"]
+    return {"targets": [each | {"site_icc": plan.replan(targets=[each], **fixed).site_icc} for each in targets]}
+
+
 def _cheapest(planned: Planned, costs: dict[str, Any], free: list[str]) -> tuple[Planned, Planned]:
-    priced = costs | _inner_sizes(planned.plan)
+    priced = costs | _inner_sizes(planned.plan) | _site_likeness(planned.plan)
     return planned.changed(**priced), planned.changed(**priced | dict.fromkeys(free) | _target(planned.plan))
 
 
@@ -222,7 +233,8 @@ def _ranges(planned: Planned) -> dict[str, Tried]:
 
     def around(value: float, low: float, high: float) -> list[float]:
         digits = 3 + (high - low < 0.05 * abs(value))
-        return sorted({value, *(float(f"{each:.{digits}g}") for each in np.linspace(low, high, POINTS))})
+        rounded = [float(f"{each:.{digits}g}") for each in np.linspace(low, high, POINTS)]
+        return sorted({value, *(min(max(each, low), high) for each in rounded)})
 
     if plan.icc is not None and plan.cluster_size != 1:
         values = around(plan.icc, plan.site_icc or 0.0, min(max(3 * plan.icc, 0.1), 1.0))

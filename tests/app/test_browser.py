@@ -80,6 +80,15 @@ def open_page(window, server):
     assert watched.read_text() == ""
 
 
+@pytest.fixture
+def saved(tmp_path_factory):
+    def save(table):
+        table.to_csv(path := tmp_path_factory.mktemp("upload") / "table.csv", index=False)
+        return path
+
+    return save
+
+
 def downloaded(page, name):
     with page.expect_download() as download:
         button(page, name).click()
@@ -109,11 +118,11 @@ def test_a_plan_is_changed_and_its_link_restores_it(open_page):
     assert "prevalence='five'" in broken.get_by_role("alert").inner_text()
 
 
-def test_a_table_is_uploaded_and_its_report_downloaded(open_page):
+def test_a_table_is_uploaded_and_its_report_downloaded(open_page, saved):
     # Above 1 MB, where an upload would by default pass through a temporary file.
     table = EXAMPLE.assign(padding="x" * 1000).replace({"North": "<i>North</i>"})
     page = open_page("evaluate")
-    upload(page, "results.csv", table.to_csv(index=False).encode())
+    upload(page, saved(table))
     button(page, "Evaluate").click()
     expected = ts.evaluate(table, y="y", pred="p", cluster="donor", site="hospital", by="sex")["auc"]
     shown = answer(page)
@@ -124,9 +133,9 @@ def test_a_table_is_uploaded_and_its_report_downloaded(open_page):
     assert f"{expected.low:.3f} to {expected.high:.3f}" in downloaded(page, "Report").decode()
 
 
-def test_a_split_and_its_manifest_are_downloaded(open_page):
+def test_a_split_and_its_manifest_are_downloaded(open_page, saved):
     page = open_page("split")
-    upload(page, "cohort.csv", EXAMPLE.to_csv(index=False).encode())
+    upload(page, saved(EXAMPLE))
     button(page, "Split").click()
     answer(page)
     parts = pd.read_csv(io.BytesIO(downloaded(page, "Table with partitions")))
@@ -134,11 +143,11 @@ def test_a_split_and_its_manifest_are_downloaded(open_page):
     assert locked == parts.loc[parts["partition"] == "test", "aliquot"].tolist()
 
 
-def test_two_visitors_bootstrapping_at_once_both_finish(open_page):
+def test_two_visitors_bootstrapping_at_once_both_finish(open_page, saved):
     tables = [EXAMPLE[["donor", "y", "p"]], EXAMPLE[["donor", "y", "p_simple"]]]
     pages = [open_page("evaluate") for _ in tables]
     for page, table in zip(pages, tables, strict=True):
-        upload(page, "mine.csv", table.to_csv(index=False).encode())
+        upload(page, saved(table))
         page.get_by_text("Interval method").click()
         pick(page, "Method", "Percentile bootstrap")
         enter(page, "Resamples", RESAMPLES)
