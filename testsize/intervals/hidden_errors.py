@@ -57,8 +57,8 @@ def _upper(start: float, rate: float, cases: Floats, trials: Floats, tail: float
         low, high = (bound, high) if beyond > tail else (low, bound)
         density = float(weights @ np.exp((a - 1) * math.log(bound) + (b - 1) * math.log1p(-bound) - log_norm))
         step = math.log(beyond / tail) * beyond / density if beyond > 0 and density > 0 else math.inf
-        if abs(step) < 1e-10 * bound or high - low < 1e-12:
-            break
+        if abs(step) < 3e-4 * min(bound, 1 - bound):  # the error after this step is about its square
+            return bound + step
         bound = bound + step if low < bound + step < high else (low + high) / 2
     return bound
 
@@ -76,12 +76,13 @@ def _posterior(rate: float, cases: Floats, trials: Floats) -> tuple[Floats, Floa
     of_cases, of_others, of_trials = (
         np.unique(counts, return_counts=True) for counts in (cases, trials - cases, trials)
     )
+    log_prior = np.log(prior) - _rising(concentration, *of_trials)  # with the part of the likelihood that has no rate
 
     # At each ICC, match rate^a (1 - rate)^b to the likelihood at three points, then again around the result.
     size = 1 / ((1 - icc) / trials.sum() + icc / effective_count(trials))
     pooled = cases.sum() / trials.sum()
     a, b = size * pooled, size * (1 - pooled)
-    for _ in range(2):
+    for again in (True, False):
         mean = expit(np.log((a + 0.5) / (b + 0.5)) + PROBES * np.sqrt(1 / (a + 0.5) + 1 / (b + 0.5)))
         likelihood = _rising(mean * concentration, *of_cases) + _rising((1 - mean) * concentration, *of_others)
         x, y = np.log(mean), np.log1p(-mean)
@@ -89,21 +90,19 @@ def _posterior(rate: float, cases: Floats, trials: Floats) -> tuple[Floats, Floa
         determinant = dx[0] * dy[1] - dx[1] * dy[0]
         a = np.maximum((rise[0] * dy[1] - rise[1] * dy[0]) / determinant, 0)
         b = np.maximum((dx[0] * rise[1] - dx[1] * rise[0]) / determinant, 0)
-    evidence = likelihood[1] - a * x[1] - b * y[1] + betaln(a + 0.5, b + 0.5) - _rising(concentration, *of_trials)
-    weights = prior * np.exp(evidence - evidence.max())
+        evidence = likelihood[1] - a * x[1] - b * y[1] + betaln(a + 0.5, b + 0.5) + log_prior
+        kept = evidence > evidence.max() - (20 if again else 14)  # most ICCs are soon ruled out
+        icc, concentration, log_prior, a, b = icc[kept], concentration[kept], log_prior[kept], a[kept], b[kept]
+    weights = np.exp(evidence[kept] - evidence.max())
 
     # The model counts small clusters nearly as much as large ones, so its rate is scaled to the one asked for: up at
     # once, and down as far as there are clusters enough to tell the difference from chance.
-    if cases.any():
-        sizes, which = np.unique(trials, return_inverse=True)
-        discount = 1 / (1 + (sizes - 1) * icc[:, None])
-        modelled = (discount * np.bincount(which, cases)).sum(axis=1) / (discount * np.bincount(which, trials)).sum(
-            axis=1
-        )
-        ratio = rate / modelled
+    if cases.any() and (len(of_trials[0]) > 1 or abs(rate - pooled) > 1e-9 * rate):
+        sizes = of_trials[0]
+        discount, by_size = 1 / (1 + (sizes - 1) * icc[:, None]), np.bincount(np.searchsorted(sizes, trials), cases)
+        ratio = rate * (discount * sizes * of_trials[1]).sum(axis=1) / (discount * by_size).sum(axis=1)
         a = a * np.where(ratio > 1, ratio, ratio ** min(effective_count(cases) / TELLING_CLUSTERS, 1))
-    kept = weights > 1e-7 * weights.sum()
-    return weights[kept] / weights[kept].sum(), a[kept] + 0.5, b[kept] + 0.5
+    return weights / weights.sum(), a + 0.5, b + 0.5
 
 
 def _rising(base: Floats, lengths: Floats, repeats: Ints) -> Floats:
