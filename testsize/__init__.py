@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from testsize.splitting import Split as Split
     from testsize.splitting import audit as audit
     from testsize.splitting import split as split
+    from testsize.tables import open_table as open_table
     from testsize.tables import read_table as read_table
 
 __version__ = "0.1.0"
@@ -60,6 +61,7 @@ _HOMES = {
     "load_plan": "planning",
     "new_site": "intervals.api",
     "one_case_shift": "planning",
+    "open_table": "tables",
     "plan": "planning",
     "plot_assurance": "display.figures.planning",
     "plot_plan": "display.figures.planning",

@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -164,7 +163,6 @@ def _outline(file: io.BytesIO, options: Mapping[str, Any]) -> Outline:
         .map(lambda cell: str(cell).removesuffix(" 00:00:00")[:40])
     )
     caption = f"The first rows of {file.name}: {counted(len(table), 'row')}, {counted(table.shape[1], 'column')}."
-    plain = table.loc[:, table.dtypes != "O"]  # lists and images can play no part
     return Outline(
         rows=len(table),
         columns=list(table.columns),
@@ -173,6 +171,6 @@ def _outline(file: io.BytesIO, options: Mapping[str, Any]) -> Outline:
             name for name in table.columns if table[name].dtype.kind == "M" or re.search("date|time|year", name.lower())
         ],
         unique=[name for name in table.select_dtypes(["str", "integer"]).columns[:3] if table[name].is_unique],
-        likely=ts.suggest_columns(plain) if plain.shape[1] else defaultdict(list),
+        likely=ts.suggest_columns(table),
         preview=Table(list(head.columns), head.to_numpy().tolist(), caption, text_columns=0),
     )

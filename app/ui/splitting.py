@@ -12,7 +12,6 @@ import testsize as ts
 from testsize.display.document import describe
 from testsize.display.markdown import escaped
 from testsize.metrics import METRICS
-from testsize.tables import open_table
 from testsize.wording import listed
 from ui import drawing
 from ui.calls import Expression, Recipe, command, python_call
@@ -175,7 +174,7 @@ def output_name(source: Source) -> str:
 
 
 def divided(source: Source, given: Mapping[str, Any]) -> Outcome:
-    file = open_table(source.file(), **reading_for(source, given))
+    file = ts.open_table(source.file(), **reading_for(source, given))
     planned = {"test": given["test"].plan} if _has_plan(given) else {}
     parts = ts.split(file.frame, **{**given, **planned})
     added = {str(name): column for name, column in parts.to_frame().items()}
@@ -202,9 +201,8 @@ def split_recipe(source: Source, given: Mapping[str, Any]) -> Recipe:
             "plan.json",
         )
     return (
-        Recipe(["from testsize.tables import open_table", ""])
-        + start
-        + source.recipe("file = open_table", reading_for(source, given))
+        start
+        + source.recipe("file = ts.open_table", reading_for(source, given))
         + Recipe(
             [
                 python_call("parts = ts.split", Expression("file.frame"), **keywords),

@@ -276,3 +276,10 @@ def test_rare_outcomes_and_tiny_groups_give_a_report(seed):
         report = ts.evaluate(table | {"y": y, "p": p}, y="y", pred="p", cluster=None, site="site", by="group")
         assert 0 < report.subgroups["group"][2].more_clusters < 10_000
         assert "nan" not in str(report)
+
+
+def test_columns_of_bytes_and_lists_are_no_obstacle():
+    table = TABLE.assign(image=[bytes([255, row % 256]) for row in range(len(TABLE))], tags=[[1]] * len(TABLE))
+    assert ts.suggest_columns(table)["cluster"][0] == "donor"
+    parts = ts.split(table, cluster="donor", rng=0)
+    assert ts.audit(table.assign(partition=parts.partition), cluster="donor").ok

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from testsize.inputs.columns import as_table
+from testsize.inputs.columns import as_table, spelled_out
 
 WORDS = {
     "y": "y outcome label target truth true event observed actual class status case",
@@ -14,6 +14,7 @@ WORDS = {
     "document cluster group id school district community clinic hospital site centre center",
     "site": "site hospital clinic centre center community district school lab cohort country region",
 }
+MOST_LEVELS = 12  # a column with so few values is a subgroup, unless its name says that it is an id
 MOST_ROWS = 200_000  # a guess needs no more
 
 
@@ -27,7 +28,7 @@ def suggest_columns(table: Any) -> dict[str, list[str]]:
     table = as_table(table).head(MOST_ROWS)
     table = table.loc[:, ~table.columns.duplicated()]
     distinct = {
-        name: table[name].astype(str).nunique() if table[name].dtype == object else table[name].nunique()
+        name: spelled_out(table[name]).nunique() if table[name].dtype == object else table[name].nunique()
         for name in table
     }
     varying = [name for name in table if distinct[name] > 1 and table[name].dtype.kind != "M"]
@@ -49,9 +50,9 @@ def suggest_columns(table: Any) -> dict[str, list[str]]:
     return {
         "y": merged(outcomes, [name for name in varying if distinct[name] == 2]),
         "pred": merged(predictions, [name for name in measured if name not in outcomes]),
-        "cluster": merged(named("cluster", groupings), [name for name in groupings if distinct[name] > 2]),
+        "cluster": merged(named("cluster", groupings), [name for name in groupings if distinct[name] > MOST_LEVELS]),
         "site": named("site", groupings),
-        "by": [name for name in groupings if distinct[name] <= 12 and name not in named("cluster", groupings)],
+        "by": [name for name in groupings if distinct[name] <= MOST_LEVELS and name not in named("cluster", groupings)],
     }
 
 

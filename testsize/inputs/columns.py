@@ -82,6 +82,11 @@ def is_numeric(column: Column) -> bool:
     return pd.api.types.infer_dtype(values) in ("floating", "integer", "mixed-integer-float", "boolean", "decimal")
 
 
+def spelled_out(column: pd.Series) -> pd.Series:
+    """Any column as text, with lists and bytes spelled out. Missing values stay missing."""
+    return (column.map(str, na_action="ignore") if column.dtype == object else column).astype("str")
+
+
 def as_numbers(column: Column, name: str) -> Floats:
     """Finite floats, from a column with nothing missing."""
     if not is_numeric(column):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from testsize.arrays import Ints
 from testsize.errors import InputError
-from testsize.inputs.columns import column_of, missing_in
+from testsize.inputs.columns import column_of, missing_in, spelled_out
 from testsize.inputs.groups import Groups, as_groups
 from testsize.wording import counted, quoted
 
@@ -20,7 +20,7 @@ def ranked(column: pd.Series) -> Groups:
     if column.dtype == object:
         column = column.infer_objects()
     if column.dtype == object:
-        column = column.astype("str")  # 7 and "7" are one id, and lists become comparable
+        column = spelled_out(column)  # 7 and "7" are one id, and lists become comparable
     codes, labels = pd.factorize(column)
     if isinstance(labels, pd.CategoricalIndex):
         labels = pd.Index(labels.to_numpy())

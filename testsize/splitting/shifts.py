@@ -8,7 +8,7 @@ import pandas as pd
 
 from testsize.arrays import Flags, Floats
 from testsize.errors import InputError
-from testsize.inputs.columns import is_numeric, missing_in
+from testsize.inputs.columns import is_numeric, missing_in, spelled_out
 from testsize.splitting.fingerprint import as_text, standardised
 from testsize.splitting.keys import ranked
 
@@ -51,7 +51,7 @@ def measure_shift(
         outside = [(values < low) | (values > high) for values in samples]
         return _summary(name, None, samples, gaps, outside)
     # Two files may hold one level as 1 and as 1.0.
-    groups = ranked(pd.concat([column.astype("str") for column in present]))
+    groups = ranked(pd.concat([spelled_out(column) for column in present]))
     texts = as_text(pd.Series(groups.labels))
     if len(texts) > 2 * MOST_CATEGORIES and any(numeric) and not all(numeric):
         raise InputError(f"{name!r} holds numbers in some rows or tables and text in others. Convert it to numbers.")
