@@ -6,7 +6,6 @@ from scipy.stats import binomtest
 
 from benchmarks import coverage
 
-RUNS = 200
 CELLS = [
     ("binary", "30 donors x 60, one label"),
     ("binary", "5 sites x 120"),
@@ -24,7 +23,8 @@ CELLS = [
 @pytest.mark.parametrize(("study", "scenario"), CELLS)
 def test_intervals_cover(study, scenario, monkeypatch):
     monkeypatch.setattr(coverage, "POPULATION_ROWS", 200_000)
-    found = coverage.STUDIES[study].cells[scenario](RUNS, np.random.default_rng(0))
+    runs = 1000 if study == "sites" else 200  # these sit nearest their floor, so they get more runs
+    found = coverage.STUDIES[study].cells[scenario](runs, np.random.default_rng(0))
     for metric, percentage in found.items():
-        assert binomtest(round(percentage * RUNS / 100), RUNS, 0.95, alternative="less").pvalue > 0.001, metric
+        assert binomtest(round(percentage * runs / 100), runs, 0.95, alternative="less").pvalue > 0.001, metric
     assert coverage.STUDIES[study].floor <= np.mean(list(found.values()))

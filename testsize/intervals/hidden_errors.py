@@ -11,7 +11,7 @@ from scipy.special import betainc, betaln, expit, gammaln
 
 from testsize.arrays import Floats, Ints, effective_count
 from testsize.intervals.limits import critical
-from testsize.metrics.totals import cautious_size, unseen_share
+from testsize.metrics.totals import unseen_share
 
 ICC_PRIOR = (0.22, 1.0)  # a beta distribution: most weight near 0, but any ICC is possible
 ICC_STEP = 0.4  # between nodes, on the logit scale
@@ -19,6 +19,12 @@ ICC_STEP = 0.4  # between nodes, on the logit scale
 FADING_CLUSTERS, FADING_RATES = (30, 60), (0.15, 0.35)
 TELLING_CLUSTERS = 12  # with cases, from which small clusters can be seen to do worse than large ones
 PROBES = np.array([[-1.0], [0.25], [1.5]])  # in posterior SDs; they lean to the side of the bound
+
+
+def floored(limits: tuple[float, float], rate: float, size: float, tail: float) -> tuple[float, float]:
+    """Few cases cannot show the ICC, so the limit facing 1/2 is no tighter than for none in a cautious `size`."""
+    unseen = unseen_share(size, critical(tail))
+    return (limits[0], max(limits[1], unseen)) if rate <= 0.5 else (min(limits[0], 1 - unseen), limits[1])
 
 
 def widened(
@@ -31,11 +37,10 @@ def widened(
     if rate > 0.5:
         high = widened((1 - limits[1], 1 - limits[0]), 1 - rate, np.maximum(trials - hits, 0), trials, tail, rows)[1]
         return min(limits[0], 1 - high), limits[1]
-    # Too few cases cannot show the ICC, so no limit is tighter than a cautious one for no cases at all.
-    start = max(limits[1], unseen_share(cautious_size(trials), critical(tail)))
+    start = limits[1]
     strength = _fade(effective_count(hits), *FADING_CLUSTERS) * _fade(rate, *FADING_RATES)
     if strength == 0 or start >= 1:
-        return limits[0], start
+        return limits
     if rows is None:
         bound = _upper(start, rate, hits, trials, tail)
     else:

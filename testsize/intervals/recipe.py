@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from testsize.arrays import Floats, blockwise
 from testsize.intervals import hidden_errors
 from testsize.intervals.design import Design, Spread, finite_deviations
 from testsize.intervals.limits import Limits, critical, effective_trials, scale_name, smooth, wilson
@@ -54,6 +55,7 @@ def _of_rate(rates: Sequence[Rate], spread: Spread, tail: float) -> Limits:
         limits = _reaching_unseen([first], limits, tail)
     for rate in rates:
         if rate.clustered:
+            limits = hidden_errors.floored(limits, rate.estimate, rate.cautious_trials(), tail)
             hits, trials, rows = rate.counts_by_unit()
             limits = hidden_errors.widened(limits, rate.estimate, hits, trials, tail, rows)
     return limits
@@ -71,8 +73,7 @@ def _reaching_unseen(statistics: Sequence[Statistic], limits: Limits, tail: floa
 def _from_parts(wholes: Sequence[Combined], design: Design, tail: float, inflation: float) -> Limits:
     """Move each part to its own limits, and add the effects as correlated errors (Zou and Donner's MOVER)."""
     whole = wholes[0]
-    shared = [[np.zeros(units.count) for units in design.groupings] for _ in range(2)]
-    separate = [0.0, 0.0]
+    factors, separate = np.zeros((2, len(whole.parts))), [0.0, 0.0]
     for place, slope in enumerate(whole.gradient):
         parts = [each.parts[place] for each in wholes]
         spread = design.spread(parts)
@@ -87,8 +88,15 @@ def _from_parts(wholes: Sequence[Combined], design: Design, tail: float, inflati
             # Only what the jackknife saw is known to be correlated; the rest of a move must not cancel.
             seen = min(move, sampled) if sampled > 0 else 0.0
             separate[side] += move**2 - seen**2
-            for total, part in zip(shared[side], parts, strict=True):
-                if seen:
-                    total += math.copysign(seen / spread.se, slope) * finite_deviations(part)
-    below, above = (math.sqrt(design.variance(shared[side]) + separate[side]) for side in range(2))
+            factors[side, place] = math.copysign(seen / spread.se, slope) if seen else 0.0
+    below, above = (
+        math.sqrt(design.variance([_weighted_sum(each.parts, factors[side]) for each in wholes]) + separate[side])
+        for side in range(2)
+    )
     return max(whole.estimate - below, whole.range[0]), min(whole.estimate + above, whole.range[1])
+
+
+def _weighted_sum(parts: Sequence[Statistic], factors: Floats) -> Floats:
+    """The deviations of a linear combination of the parts."""
+    pulls = [finite_deviations(part) for part in parts]
+    return blockwise(lambda *own: sum(factor * pull for factor, pull in zip(factors, own, strict=True)), pulls)

@@ -109,9 +109,9 @@ class Units:
 
     @cached_property
     def sizes(self) -> Floats:
-        return (
-            np.ones(self.count) if self.codes is None else np.bincount(self.codes, minlength=self.count).astype(float)
-        )
+        if self.codes is None:
+            return np.broadcast_to(1.0, self.count)
+        return np.bincount(self.codes, minlength=self.count).astype(float)
 
     def sums(self, values: Any) -> Any:
         """Each unit's total. With rows as units that is `values` itself, so flags stay one byte each."""

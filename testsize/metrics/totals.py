@@ -106,6 +106,11 @@ class Rate(Totals):
         """The most independent trials that these rows can be worth. Oversampling a class can beat the row count."""
         return max(self.trials, *map(self._size_in, self._could_be)) if self.weighted else self.trials
 
+    def cautious_trials(self) -> float:
+        squares = dot(self.unit_trials, self.unit_trials)
+        counting = squares / dot(self.unit_trials, self._units.sizes)
+        return cautious_size(self.most_trials(), squares / self.trials, counting)
+
     def counts_by_unit(self) -> tuple[Floats, Floats, Floats | None]:
         """Hits and trials as numbers of rows; and all rows, where the prediction decides which of them are trials."""
         hits, mass = self.columns
@@ -146,7 +151,9 @@ class Mean(Totals):
     def unseen(self, z: float) -> tuple[float, float]:
         low, high = self.range
         if self._blunder:
-            return 0.0, max(self._blunder * unseen_share(cautious_size(self._units.sizes), z) - self.estimate, 0.0)
+            sizes = self._units.sizes
+            size = cautious_size(len(self.values), dot(sizes, sizes) / len(self.values))
+            return 0.0, max(self._blunder * unseen_share(size, z) - self.estimate, 0.0)
         if not math.isfinite(high - low):
             return 0.0, 0.0
         # Scores that pile up at one bound behave as a proportion does, and could fail by the whole range.
@@ -163,14 +170,14 @@ def unseen_share(size: float, z: float) -> float:
     return z * z / (size + z * z)
 
 
-def cautious_size(sizes: Floats) -> float:
-    """What clusters of these sizes are worth when nothing shows how alike their rows are.
+def cautious_size(rows: float, typical: float, share: float = 1.0) -> float:
+    """What `rows` in clusters of a `typical` size are worth when nothing shows how alike they are.
 
-    A small cluster may be copies of one row, and a large one may fail in a run of about LONGEST_RUN rows.
+    A small cluster may be copies of one row, and a large one may fail in a run of about LONGEST_RUN rows. Where only a
+    `share` of a cluster's rows count, so much less of the run does.
     """
-    rows = float(sizes.sum())
-    typical = dot(sizes, sizes) / rows
-    return rows * (typical + LONGEST_RUN - 1) / (typical * LONGEST_RUN)
+    run = max(LONGEST_RUN * share, 1.0)
+    return rows * (typical + run - 1) / (typical * run)
 
 
 def mean_of(

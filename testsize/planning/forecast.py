@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
-import numpy as np
 from scipy.special import ndtr, ndtri
 
+from testsize.intervals.hidden_errors import floored
 from testsize.intervals.limits import (
     Difference,
     Limits,
@@ -227,8 +227,8 @@ class Forecast:
         limits = wilson(rate, effective_trials(rate, se * spread.typical, spread.df, trials, tail), tail)
         uneven = 1 + self.clustering.information_cv2(layout, 1 / share - 1)
         typical = trials * uneven / (layout.units + uneven - 1)  # those in the cluster of a random one of them
-        unseen = unseen_share(cautious_size(np.array([typical])) * trials / typical, critical(tail))
-        limits = (limits[0], max(limits[1], unseen)) if rate <= 0.5 else (min(limits[0], 1 - unseen), limits[1])
+        counting = min(typical / self.clustering.unit_size(layout), 1.0)
+        limits = floored(limits, rate, cautious_size(trials, typical, counting), tail)
         if self.rough:
             return limits
         # The clusters that hold any of the rows that count, taken as equal in size. Simulation shows that
