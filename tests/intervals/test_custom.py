@@ -66,8 +66,10 @@ def test_workers_change_no_result_even_if_one_is_lost(tmp_path):
             os._exit(1)
         return np.average(abs(y - pred))
 
+    plan = ts.plan("auc", expected=0.8, prevalence=0.3, margin=0.08)
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster), joblib.parallel_config("dask"):
-        found = run(fragile)
+        found, simulated = run(fragile), plan.assure(n_simulations=200, rng=1)
+    assert simulated.to_dict() == plan.assure(n_simulations=200, rng=1).to_dict()
     assert marker.exists()
     assert (found.low, found.high) == (expected.low, expected.high)
