@@ -325,6 +325,14 @@ STUDIES = {
         {f"{sites} sites, SD {sd}": partial(new_sites, sites, sd) for sites in (4, 8, 20) for sd in (0.15, 0.4, 1.0)},
         floor=92.0,
     ),
+    # Where the methods are known to fall short. These are reported, and have no floor to meet.
+    "shortfalls": Study(
+        each(single, {"100 rows, lognormal errors": Amounts(100, noise="lognormal")}, ["mse"])
+        | each(single, {"30 x 20, ICC 0.6": RareErrors(30, 20, error=0.05, icc=0.6)}, ["f1"])
+        | each(single, {"80 cases x 3 readers": Readers(80, 3)}, ["calibration_intercept"])
+        | {"by day": partial(in_time, "day")},
+        floor=0,
+    ),
 }
 
 

@@ -65,9 +65,6 @@ class Result:
     def __str__(self) -> str:
         return self._rendered("text")
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(str(self))
-
     def _repr_html_(self) -> str:
         return self._rendered("notebook")
 

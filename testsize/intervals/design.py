@@ -145,13 +145,22 @@ def _matching_se(errors: Floats, df: float) -> float:
 
 
 def serial_factor(deviations: Floats, order: Ints | None) -> float:
-    """How much a drift that outlasts its blocks enlarges a variance, if each block follows the last as an AR(1)."""
+    """How much a drift that outlasts its blocks enlarges a variance."""
     if order is None or len(order) < 5:
         return 1.0
     centred, count = deviations[order] - deviations.mean(), len(order)
-    seen = dot(centred[1:], centred[:-1]) / (dot(centred, centred) or 1.0)
-    correlation = max(seen + (1 + 3 * seen) / count, 0.0)  # the sample's own runs low by this much
-    return min((1 + correlation) / max(1 - correlation, 1e-9), count / 2)
+
+    def correlation(lag: int) -> float:
+        return dot(centred[lag:], centred[: count - lag]) / (dot(centred, centred) or 1.0)
+
+    # With few blocks, take each to follow the last as an AR(1), whose sample correlation runs low.
+    first = max(correlation(1) + (1 + 3 * correlation(1)) / count, 0.0)
+    factor = (1 + first) / max(1 - first, 1e-9)
+    # With many, their own noise hides a long drift from the first lag. So add lags, four at a time, while they count.
+    summed, lags = 1.0, 0
+    while lags + 4 <= count // 4 and (more := sum(correlation(lags + step) for step in range(1, 5))) > 0:
+        summed, lags = summed + 2 * more, lags + 4
+    return min(max(factor, summed / (1 - 2 * lags / count)), count / 2)
 
 
 def two_way(first: float, second: float, both: float) -> float:
