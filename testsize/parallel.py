@@ -1,13 +1,12 @@
 """Long Python work, shared out through joblib."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from testsize.progress import tracked
 
 Item = TypeVar("Item")
 Found = TypeVar("Found")
-JOBS_A_WORKER = 2
 
 
 def run_jobs(work: Callable[[Item], Found], items: Sequence[Item], n_jobs: int | None, task: str) -> list[Found]:
@@ -17,11 +16,5 @@ def run_jobs(work: Callable[[Item], Found], items: Sequence[Item], n_jobs: int |
     """
     import joblib
 
-    def results() -> Iterator[Found]:
-        with joblib.Parallel(n_jobs, prefer="threads") as pool:
-            # Waves keep progress and Ctrl-C prompt on back ends that cannot hand back results one by one.
-            wave = JOBS_A_WORKER * max(joblib.effective_n_jobs(pool.n_jobs), 1)
-            for start in range(0, len(items), wave):
-                yield from pool(joblib.delayed(work)(item) for item in items[start : start + wave])
-
-    return list(tracked(results(), len(items), task))
+    pool = joblib.Parallel(n_jobs, prefer="threads", return_as="generator")
+    return list(tracked(pool(joblib.delayed(work)(item) for item in items), len(items), task))
