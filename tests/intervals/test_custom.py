@@ -1,6 +1,7 @@
 """A user's own metric, on threads and on a Dask cluster."""
 
 import os
+import pickle
 from functools import partial
 
 import joblib
@@ -10,6 +11,7 @@ from sklearn.metrics import mean_absolute_error, roc_auc_score
 
 import testsize as ts
 from benchmarks.scenarios import Risks
+from testsize.metrics import METRICS
 
 TABLE = Risks(25, 8).draw(np.random.default_rng(0))
 Y, P, CLUSTER = TABLE["y"], TABLE["p"], TABLE["cluster"]
@@ -50,6 +52,10 @@ def test_a_median_is_resampled_since_the_jackknife_fails_it(rows):
     expected = (np.pi / 2 / rows) ** 0.5  # the large-sample standard error of a normal median
     assert np.median([each.se for each in found]) == pytest.approx(expected, rel=0.3)
     assert min(each.se for each in found) > expected / 2
+
+
+def test_a_built_in_metric_is_still_one_on_another_machine():
+    assert all(pickle.loads(pickle.dumps(metric)).declared for metric in METRICS.values())
 
 
 @pytest.mark.filterwarnings("ignore")

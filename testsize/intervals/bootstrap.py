@@ -36,6 +36,7 @@ def resample(
 ) -> Floats:
     """The statistic in each resample, NaN where it is undefined."""
     order, edges = _canonical_order(design, samples)
+    # Kernels read whole multiples of LANES. A user's function is slow, so it gets smaller blocks.
     lanes = LANES * max(1, min(COUNTS_A_BLOCK // (len(order) * LANES), 16)) if compiled else LANES // 4
     block = partial(_block, statistic, order, edges, seed, lanes)
     starts = range(0, n_resamples, lanes)

@@ -31,11 +31,7 @@ class Metric:
     proportion: bool = False
     reported: tuple[str, ...] | None = None  # the kinds of outcome whose default report holds it; None for all
     planning: Planner | None = None  # its variance from assumptions; without one, a plan needs a pilot
-
-    @property
-    def declared(self) -> bool:
-        """False for a user's own metric."""
-        return METRICS.get(self.name) is self
+    declared: bool = True  # False for a user's own metric
 
 
 # Ranking and calibration load numba, so they are imported when first built.

@@ -1,6 +1,7 @@
 """Metrics of predicted classes. Each is a rate, or a function of a few rates."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -89,17 +90,17 @@ def cells(sensitivity: Any, specificity: Any, prevalence: Any) -> tuple[Any, Any
 
 def macro(of_class: Builder) -> Builder:
     """The plain average of a binary metric over the classes, each against the rest."""
+    return partial(_over_classes, of_class)
 
-    def build(sample: Sample, units: Units) -> Statistic:
-        parts = []
-        for code, label in enumerate(sample.classes):
-            try:
-                parts.append(of_class(sample.against_rest(code), units))
-            except UndefinedMetricError as error:
-                raise UndefinedMetricError(f"for the class {label!r}, {error}") from None
-        return Combined(parts, _average, (0.0, 1.0), names=[f"class {label!r}" for label in sample.classes])
 
-    return build
+def _over_classes(of_class: Builder, sample: Sample, units: Units) -> Statistic:
+    parts = []
+    for code, label in enumerate(sample.classes):
+        try:
+            parts.append(of_class(sample.against_rest(code), units))
+        except UndefinedMetricError as error:
+            raise UndefinedMetricError(f"for the class {label!r}, {error}") from None
+    return Combined(parts, _average, (0.0, 1.0), names=[f"class {label!r}" for label in sample.classes])
 
 
 def _average(*values: Any) -> Any:
