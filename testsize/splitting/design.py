@@ -111,7 +111,7 @@ class Design:
             self.whole.append(space.blocks)
         self.units = linked(self.whole) if self.whole else self._single_rows(table)
         if self.whole and not clusters:
-            clusters = Grouping(["unit"], Groups(self.units, pd.RangeIndex(self.units.max() + 1)))
+            clusters = Grouping(["unit"], Groups(self.units, pd.RangeIndex(int(self.units.max() + 1))))
         self.counter = Counter(clusters, self.sites, self.events)
         self.method: Balanced | Periods | Regions
         if self.time:

@@ -42,7 +42,7 @@ def shared_ids(ids: Grouping, roles: Roles, kind: str) -> Leak | None:
 
 def shared_records(codes: Ints, columns: list[str], roles: Roles) -> Leak | None:
     """Rows with an equal in another partition. Examples are row numbers, counted from 1."""
-    shared = Grouping(columns, Groups(codes, pd.RangeIndex(codes.max() + 1))).straddlers(roles.sides)
+    shared = Grouping(columns, Groups(codes, pd.RangeIndex(int(codes.max() + 1)))).straddlers(roles.sides)
     if not len(shared):
         return None
     rows = np.isin(codes, shared) & (roles.sides >= 0)

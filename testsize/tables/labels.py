@@ -51,7 +51,7 @@ def numbers_or_texts(column: Column) -> Numbers | Texts:
     numerals = Numerals(texts)
     words = numerals.words
     # Measurements with a stray word among them, or under a row of units, are not a set of classes.
-    measured = numerals.texts.matching(r"[-+]?\d*[.,]\d.*").sum() >= max(10, 4 * words.sum())
+    measured = numerals.texts.matching(r"[-+]?\d*[.,]\d.*").sum() >= max(10, 4 * int(words.sum()))
     under_units = len(texts.codes) > 10 and words.sum() == 1 and np.flatnonzero(words[texts.codes]).tolist() == [0]
     if not words.any() or measured or under_units:
         return numerals.numbers()
