@@ -93,7 +93,7 @@ def single(scenario, metrics, runs, rng, **more):
     )
 
 
-def paired(scenario, metrics, runs, rng):
+def paired(scenario, metrics, runs, rng, verified=False):
     whole = population(scenario, rng)
     truths = {
         metric: truth(metric, whole["y"], whole["p"]) - truth(metric, whole["y"], whole["p2"]) for metric in metrics
@@ -102,7 +102,11 @@ def paired(scenario, metrics, runs, rng):
     def find(metric, table):
         return ts.compare(metric, table["y"], table["p"], table["p2"], **options_for(table))
 
-    return tally(runs, partial(scenario.draw, rng), find, truths)
+    def draw():
+        table = scenario.draw(rng)
+        return enriched(table, table["p"] >= 0.1, rng, 0.05) if verified else table
+
+    return tally(runs, draw, find, truths)
 
 
 def weighted(scenario, metrics, runs, rng, how):
@@ -330,7 +334,8 @@ STUDIES = {
         each(single, {"100 rows, lognormal errors": Amounts(100, noise="lognormal")}, ["mse"])
         | each(single, {"30 x 20, ICC 0.6": RareErrors(30, 20, error=0.05, icc=0.6)}, ["f1"])
         | each(single, {"80 cases x 3 readers": Readers(80, 3)}, ["calibration_intercept"])
-        | {"by day": partial(in_time, "day")},
+        | {"by day": partial(in_time, "day")}
+        | each(paired, {"verified": Risks(3000, base=-4, signal=1.8, missed=0)}, ["calibration_slope"], verified=True),
         floor=0,
     ),
 }
