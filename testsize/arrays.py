@@ -1,5 +1,6 @@
 """Array types, and the few operations that every layer uses."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Counts = NDArray[np.uint8]  # how often each unit (row) is drawn in each resample (column)
+UNBOUNDED = (-math.inf, math.inf)
 BLOCK = 8192
 
 
@@ -30,3 +32,12 @@ def effective_count(sizes: Floats) -> float:
     """How many equal sizes would be as spread out as these: (sum w)^2 / sum w^2."""
     squares = dot(sizes, sizes)
     return float(sizes.sum()) ** 2 / squares if squares else 0.0
+
+
+def standard_moments(values: Floats) -> tuple[float, float]:
+    """Skewness and kurtosis."""
+    squares = (centred := values - values.mean()) ** 2
+    variance = float(squares.mean())
+    if variance < 1e-150:
+        return 0.0, 3.0
+    return dot(squares, centred) / len(values) / variance**1.5, dot(squares, squares) / len(values) / variance**2

@@ -40,6 +40,10 @@ def _listed_fields(record: Any) -> dict[str, Any]:
 class Result:
     """The base of the frozen dataclasses that public functions return."""
 
+    def __init_subclass__(cls) -> None:
+        # At a prompt, the sentence says more than forty fields. A dataclass keeps only a repr that is its own.
+        cls.__repr__ = Result.__str__  # type: ignore[method-assign, assignment]
+
     def to_dict(self) -> dict[str, Any]:
         """The result as plain dicts, lists, text and numbers."""
         return _listed_fields(self)

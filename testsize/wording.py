@@ -54,3 +54,7 @@ def rounded(value: float, margin: float) -> str:
     if places > 8:
         return f"{value:.{max(2, places + math.floor(math.log10(abs(value) or margin)) + 1)}g}"
     return f"{value:z,.{places}f}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -15,8 +15,8 @@ from testsize.display.export import draw
 from testsize.display.markdown import escaped
 from testsize.display.theme import CONFIG
 from testsize.results import Result
-from ui.calls import Recipe
 from ui.form import Form
+from ui.recipe import Recipe
 
 Found = TypeVar("Found")
 MEDIA = {"html": "text/html", "csv": "text/csv", "json": "application/json"}

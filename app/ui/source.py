@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -10,12 +10,14 @@ from typing import Any
 import streamlit as st
 
 import testsize as ts
+from testsize.calls import python_call
 from testsize.display.document import Table
 from testsize.display.markdown import escaped
+from testsize.tables import roles_of
 from testsize.wording import counted
 from ui import drawing
-from ui.calls import Recipe, python_call
 from ui.form import Form, input_key
+from ui.recipe import Recipe
 
 EXAMPLE = "testsize_example.csv"
 MOST_LABELS = 50
@@ -68,11 +70,9 @@ class Source:
             return []
         return drawing.remembered(f"{self.form.scope}.labels.{column}", self.form.given, read)
 
-    def reading(self, **roles: Sequence[str | None]) -> dict[str, Any]:
-        """Keywords for `read_table`. A column in several roles keeps the last."""
-        role_of = {name: role for role, names in roles.items() for name in names if name is not None}
-        named = {role: [name for name in role_of if role_of[name] == role] for role in roles}
-        return {role: names for role, names in named.items() if names} | self.options
+    def reading(self, given: Mapping[str, Any], **more: Any) -> dict[str, Any]:
+        """Keywords for `read_table`, for the columns that `given` names."""
+        return roles_of(given) | self.options | more
 
     def recipe(self, start: str, reading: Mapping[str, Any]) -> Recipe:
         """The lines that read the table, after any that make it."""

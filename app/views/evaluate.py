@@ -4,9 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from ui import drawing, evaluation
+from ui import drawing
+from ui.evaluate.inputs import ask_for_columns
+from ui.evaluate.results import show_report
+from ui.evaluate.work import evaluated, recipe_for
 from ui.form import Form
-from ui.report import show_report
 from ui.source import ask_for_table, show_preview
 
 drawing.heading("Evaluate", "Put honest intervals on a model's final results.")
@@ -22,11 +24,11 @@ if source is None:
 
 form = Form(f"evaluate.{source.key}")
 with inputs:
-    lacking = evaluation.ask_for_columns(form, source)
+    lacking = ask_for_columns(form, source)
 with results, drawing.messages(form, source.form):
     prompt = lacking or "The columns are suggestions. Check them, and above all the independent unit."
-    work = partial(evaluation.evaluated, source, form.given)
+    work = partial(evaluated, source, form.given)
     if report := drawing.on_request(form, source.options, "Evaluate", prompt, work, ready=not lacking):
-        show_report(report, evaluation.recipe_for(source, form.given))
+        show_report(report, recipe_for(source, form.given))
     else:
         show_preview(source)

@@ -7,11 +7,13 @@ import streamlit as st
 from testsize.display.document import Figure, Heading, Notes, Paragraph, describe
 from testsize.display.markdown import escaped
 from testsize.wording import percent
-from ui import drawing, pins, planning
+from ui import drawing
 from ui.form import Form
+from ui.plan.planned import link_to, plan_page
+from ui.tradeoffs import pins
 
 drawing.heading("Plan", "How large a test set do you need?")
-planned, results = planning.plan_page("plan")
+planned, results = plan_page("plan")
 plan = planned.plan
 
 
@@ -57,7 +59,7 @@ def assurance() -> None:
 
 def take_away() -> None:
     st.subheader("Link", anchor=False)
-    st.code(planning.link_to(planned.answers), language=None, wrap_lines=True)
+    st.code(link_to(planned.answers), language=None, wrap_lines=True)
     st.caption(
         "The part from the ? on restores every value, in any copy of the app."
         + " The pilot must be uploaded again." * bool(planned.pilot)

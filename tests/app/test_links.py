@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl
 import pytest
 
 import testsize as ts
-from ui import links
-from ui.presets import PRESETS
+from ui.plan import links
+from ui.plan.presets import PRESETS
 
 PUBLISHED = json.loads(Path(__file__).with_name("links_v1.json").read_text())
 TEXTBOOK = next(iter(PUBLISHED))

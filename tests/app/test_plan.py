@@ -8,8 +8,9 @@ import pytest
 
 import testsize as ts
 from testsize.metrics import METRICS
-from ui import questions
-from ui.presets import PRESETS
+from ui.plan import questions
+from ui.plan.interview import arguments, interview
+from ui.plan.presets import PRESETS
 
 EXAMPLE = ts.example()
 DECIDE, WHO = "What must you decide?", "Who is the model for?"
@@ -54,7 +55,7 @@ def test_every_metric_starts_on_values_that_give_a_plan(question):
         def ask(section, name, asked, chosen=chosen):
             return chosen[name] if chosen.get(name) in (asked.options or ()) else asked.start
 
-        plan = ts.plan(**questions.arguments(questions.interview(ask)))
+        plan = ts.plan(**arguments(interview(ask)))
         assert (plan.solved_for == who) == (solve == "size")
 
 

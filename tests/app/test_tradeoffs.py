@@ -4,7 +4,7 @@ import math
 import pytest
 
 import testsize as ts
-from ui.presets import PRESETS
+from ui.plan.presets import PRESETS
 
 TABS = ("Size", "Cheapest design", "Too few sites or donors", "If a guess is wrong", "Pinned")
 GROUPED = {"expected": 0.75, "margin": 0.02, "cluster_size": 5, "cluster_size_cv": 0.4, "icc": 0.2}

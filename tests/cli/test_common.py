@@ -53,8 +53,8 @@ def test_a_bad_name_for_a_saved_result_is_refused_before_the_work(run):
     assert "Cannot tell which format" in run("--save", "out.pdf").stderr
 
 
-def test_save_never_overwrites_the_input(run):
+def test_save_over_the_input_is_refused_before_the_work(run):
     result = run("--date-format", "%m/%d/%Y", "--save", "out.json", "--save", "./in.csv")
-    assert "would overwrite 'in.csv'" in result.stderr
+    assert "'in.csv' is already an input" in result.stderr
     assert Path("in.csv").read_text() == "day\n1/2/2024\n"
-    assert json.loads(Path("out.json").read_text()) == {"days": [2]}
+    assert not result.stdout and not Path("out.json").exists()

@@ -71,14 +71,15 @@ def test_years_are_numbers_and_dates_can_be_piped():
 
 
 def test_a_saved_plan_is_met_and_locked():
-    Path("plan.json").write_text(json.dumps({"metric": "auc", "rows": 300, "clusters": 80, "margin": 0.1}))
+    plan = ts.plan("auc", expected=0.8, prevalence=0.25, rows=300, clusters=80, icc=0.5)
+    plan.save("plan.json")
     flags = "--cluster donor --y y --id aliquot --metrics auc,recall --threshold 0.3 --manifest lock.json"
     assert run(f"cohort.csv --plan plan.json {flags} -o parts.csv").exit_code == 0
     test = pd.read_csv("parts.csv").query("partition == 'test'")
     manifest = splitting.open_manifest("lock.json")
     manifest.check_rows(test)
     assert len(test) >= 300 and test["donor"].nunique() >= 80
-    assert (manifest.metrics, manifest.threshold, manifest.plan["margin"]) == (["auc", "sensitivity"], 0.3, 0.1)
+    assert (manifest.metrics, manifest.threshold, manifest.plan["margin"]) == (["auc", "sensitivity"], 0.3, plan.margin)
 
 
 def test_an_earlier_split_is_replaced_only_on_request_and_a_lock_never():

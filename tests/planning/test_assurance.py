@@ -5,7 +5,7 @@ import pytest
 
 import testsize as ts
 from testsize.metrics import METRICS
-from testsize.planning.assurance import checked_runs, simulated
+from testsize.planning.simulation.assurance import checked_runs, simulated
 
 RISKS = {"auc": 0.8, "prevalence": 0.25}
 LINE = {"r2": 0.5, "outcome_sd": 3}

@@ -13,7 +13,7 @@ import pytest
 
 from testsize import InputError
 from testsize.splitting import open_manifest, record_look, split
-from testsize.splitting.lock import log_path
+from testsize.splitting.lock.log import log_path
 from testsize.tables import read_table
 
 PLAN = {"metric": "auc", "rows": 240, "clusters": 60, "events": None, "margin": 0.1}

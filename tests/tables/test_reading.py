@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from testsize import InputError
-from testsize.tables import read_table, sheet_names
+from testsize.tables import read_table
 
 CLEAN = "donor,site,y,p,day\n007,Zürich,yes,0.25,2024-01-31\n7,Zürich,no,0.5,2024-02-01\n8,Lund,yes,0.125,2024-03-02\n"
 EXPECTED = {
@@ -280,8 +280,6 @@ def test_a_cell_that_is_a_number_already_ignores_the_decimal_mark():
 
 def test_sheets():
     content = workbook(Pilot=[["y", "p"], [1, 0.1]], Final=[["y", "p"], [1, 0.2]])
-    assert sheet_names(io.BytesIO(content)) == ["Pilot", "Final"]
-    assert sheet_names(io.BytesIO(CLEAN.encode())) == []
     assert read(content, sheet="final")["p"] == [0.2]
     for options in ({}, {"numbers": "p"}, {"sheet": "other"}):
         with pytest.raises(InputError, match="'Pilot' (and|or) 'Final'"):  # noqa: RUF043

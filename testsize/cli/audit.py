@@ -10,7 +10,7 @@ import click
 
 from testsize.cli.common import emit, output_options, table_file
 from testsize.cli.reading import reading_options
-from testsize.cli.split import check_outputs, column_options, open_named
+from testsize.cli.split import column_options
 
 
 @click.command()
@@ -35,15 +35,12 @@ def audit(
     testsize audit parts.csv --cluster donor --y outcome --by sex
     """
     from testsize import splitting
-    from testsize.tables import read_table
+    from testsize.tables import read_table, roles_of
 
-    check_outputs([file, deployment], save)
-    labels = [options["partition"], options["y"], *options["by"], *options["covariates"]]
-    table = open_named(file, options | {"id": (*options["id"], *options["duplicates"])}, labels, reading)
-    sample = None
+    table, sample = read_table(file, **roles_of(options), **reading), None
     if deployment:
         sample = read_table(deployment, **{name: value for name, value in reading.items() if name != "sheet"})
-    found = splitting.audit(table.frame, deployment=sample, **options)
+    found = splitting.audit(table, deployment=sample, **options)
     emit(found, as_json, save)
     if not found.ok:
         raise SystemExit(1)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import shlex
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 _QUOTED = r"""'[^'\\]*'|"[^"\\]*\""""
 Command = TypeVar("Command", bound=Callable[..., Any])
 table_file = click.Path(exists=True, dir_okay=False, allow_dash=True)
+new_file = click.Path(dir_okay=False, path_type=Path)
 
 
 class Commands(click.Group):
@@ -61,25 +64,50 @@ def _with_flags(message: str, command: click.Command) -> str:
 
 
 def output_options(command: Command) -> Command:
-    """Adds --json and --save, which `emit` serves."""
-    command = click.option(
+    """Adds --json and --save, which `emit` serves, and checks every file that the command is to write."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+    @click.option(
         "--save",
         multiple=True,
-        type=click.Path(dir_okay=False, path_type=Path),
-        callback=_check_endings,
+        type=new_file,
         help="Also write the result to this .html, .md, .json, .csv or .txt file. May be repeated.",
-    )(command)
-    return click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")(command)
+    )
+    @functools.wraps(command)
+    def checked(**given: Any) -> Any:
+        _check_outputs(click.get_current_context())
+        return command(**given)
+
+    return cast(Command, checked)
 
 
-def _check_endings(ctx: click.Context, option: click.Parameter, paths: Sequence[Path]) -> Sequence[Path]:
+def _check_outputs(ctx: click.Context) -> None:
     """Before the work, which may be long, and may count as a look at a locked test set."""
-    for path in paths:
+    taken: list[Path] = []
+    outputs: list[Path] = []
+    for option in ctx.command.params:
+        if isinstance(option.type, click.Path) and (given := ctx.params[option.name or ""]):
+            paths = [Path(path).expanduser() for path in (given if option.multiple else [given])]
+            (outputs if option.type is new_file else taken).extend(paths)
+    for path in ctx.params["save"]:
         from testsize.display.export import form_of
 
         form_of(path)
+    for path in outputs:
+        if any(path.resolve() == other.resolve() or same_file(path, other) for other in taken):
+            raise InputError(f"{str(path)!r} is already an input or an output of this command. Choose another name.")
         check_folder(path)
-    return paths
+        taken.append(path)
+
+
+def announcing_first_use() -> AbstractContextManager[None]:
+    from testsize.kernels import announcing_compilation
+
+    return announcing_compilation(lambda: click.echo("Compiling for first use, which takes a few seconds.", err=True))
+
+
+def comma_separated(ctx: click.Context, option: click.Parameter, values: Sequence[str]) -> tuple[str, ...]:
+    return tuple(name.strip() for names in values for name in names.split(","))
 
 
 def emit(result: Result, as_json: bool, save: Sequence[Path]) -> None:
@@ -93,13 +121,4 @@ def emit(result: Result, as_json: bool, save: Sequence[Path]) -> None:
             show(result)
     finally:
         for path in save:
-            _check_not_an_input(path)
             result.save(path)
-
-
-def _check_not_an_input(path: Path) -> None:
-    ctx = click.get_current_context()
-    for option in ctx.command.params:
-        given = ctx.params.get(option.name or "")
-        if isinstance(option.type, click.Path) and isinstance(given, str | Path) and same_file(path, given):
-            raise InputError(f"--save would overwrite {str(given)!r}, which this command uses. Choose another name.")

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from testsize.cli.common import emit, output_options, table_file
+from testsize.cli.common import announcing_first_use, comma_separated, emit, output_options, table_file
 from testsize.cli.reading import reading_options
 
 EXAMPLE = {"y": ("y",), "pred": ("p",), "cluster": ("donor",)}
@@ -40,7 +40,14 @@ def _pairs(ctx: click.Context, option: click.Parameter, values: Sequence[str]) -
 @click.option("--by", multiple=True, metavar="COL", help="Subgroups. May be repeated.")
 @click.option("--simultaneous", is_flag=True, help="Make subgroup intervals hold together.")
 @click.option("--subgroup-margin", type=float, help="The margin above which a subgroup is too small.")
-@click.option("--metrics", "--metric", multiple=True, metavar="NAMES", help="Metrics, with commas; the main one first.")
+@click.option(
+    "--metrics",
+    "--metric",
+    multiple=True,
+    metavar="NAMES",
+    callback=comma_separated,
+    help="Metrics, with commas; the main one first.",
+)
 @click.option("--threshold", type=float, help="Call a row positive from this prediction. 0.5 for probabilities.")
 @click.option("--pos-label", metavar="LABEL", help="The positive class, unless the outcome is 0/1 or true/false.")
 @click.option("--outcome", metavar="KIND", help="binary, multiclass or continuous, where the data leave it open.")
@@ -88,49 +95,34 @@ def evaluate(
     if independent and ("cluster" in options or "time" in options):
         raise click.UsageError("--independent contradicts --cluster and --time. Give one or the other.")
     classes = options.pop("class_pred", {})
-    predictions = [*options.pop("pred", ()), *([classes] if classes else ())]
-    if "metrics" in options:
-        options["metrics"] = [name for names in options["metrics"] for name in names.split(",")]
+    options["pred"] = [*options.get("pred", ()), *([classes] if classes else ())] or None
 
     import testsize as ts
-    from testsize.evaluation.request import ask_for_unit
-    from testsize.kernels import announcing_compilation
+    from testsize.evaluation.request import ask_for_unit, prediction_names
 
-    values = [*options["y"], *(name for name in predictions if isinstance(name, str))]
     has_unit = independent or "cluster" in options or "time" in options
-    table = (
-        ts.example()
-        if file is None
-        else ts.read_table(file, **_roles(options, values, classes), only=has_unit, **reading)
-    )
+    table = ts.example() if file is None else ts.read_table(file, **_roles(options), only=has_unit, **reading)
     if not has_unit:
-        raise ts.InputError(ask_for_unit(table, values, "--independent"))
+        raise ts.InputError(ask_for_unit(table, [*options["y"], *prediction_names(options["pred"])], "--independent"))
     if example:
         click.echo("The example is simulated: 300 donors from 4 hospitals, with no real person in it.", err=True)
     if len(options["y"]) == 1:
         options["y"] = options["y"][0]
-    with announcing_compilation(lambda: click.echo("Compiling for first use, which takes a few seconds.", err=True)):
+    with announcing_first_use():
         options.setdefault("cluster", None)
-        emit(ts.evaluate(table, pred=predictions or None, **options), as_json, save)
+        emit(ts.evaluate(table, **options), as_json, save)
 
 
-def _roles(options: dict[str, Any], values: Sequence[str], classes: dict[str, str]) -> dict[str, list[str]]:
-    """How each column that is used must be read."""
+def _roles(options: dict[str, Any]) -> dict[str, Any]:
+    """How to read each column that is used, or that a manifest locks."""
+    from testsize.tables import roles_of
 
-    def columns(*names: str) -> list[str]:
-        found = [options[name] for name in names if name in options]
-        return [column for each in found for column in ([each] if isinstance(each, str) else each)]
+    if "manifest" not in options:
+        return roles_of(options)
+    from testsize.splitting import open_manifest
 
-    ids, locked = columns("cluster", "site", "crossed"), []
-    if "manifest" in options:
-        from testsize.splitting.lock import open_manifest
-
-        manifest = open_manifest(options["manifest"])
-        ids, locked = [*ids, *manifest.id], manifest.columns
-    roles = {"ids": ids, "numbers": [*columns("sample_weight"), *classes.values()], "dates": columns("time")}
-    claimed = {name for names in roles.values() for name in names}
-    roles["columns"] = [name for name in (*values, *columns("by"), *locked) if name not in claimed]
-    return {role: list(dict.fromkeys(names)) for role, names in roles.items()}
+    manifest = open_manifest(options["manifest"])
+    return roles_of(options | {"id": manifest.id, "covariates": manifest.columns})
 
 
 @click.command()

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from testsize.cli.common import Command, emit, output_options, table_file
+from testsize.cli.common import Command, announcing_first_use, emit, output_options, table_file
 from testsize.cli.reading import reading_options
 
 _NUMBER, _COUNT, _PAIR = {"type": float}, {"type": int}, {"type": float, "multiple": True}
@@ -150,9 +150,8 @@ def plan(pilot: str | None, reading: dict[str, Any], as_json: bool, save: Sequen
         return emit(ts.plan(**arguments), as_json, save)
 
     from testsize.display.document import visible
-    from testsize.kernels import announcing_compilation
 
-    with announcing_compilation(lambda: click.echo("Compiling for first use, which takes a few seconds.", err=True)):
+    with announcing_first_use():
         result = _pilot_result(pilot, about_pilot, arguments, reading)
         for note in result.notes:
             click.echo(f"Pilot: {visible(note)}", err=True)
@@ -162,12 +161,13 @@ def plan(pilot: str | None, reading: dict[str, Any], as_json: bool, save: Sequen
 def _pilot_result(file: str, options: dict[str, Any], arguments: dict[str, Any], reading: dict[str, Any]) -> Any:
     """The pilot's interval or comparison. It takes `threshold` and `bounds` out of the plan's arguments."""
     import testsize as ts
+    from testsize.metrics import metric_named
 
     values, ids = [*options.pop("y", ()), *options.pop("pred", ())], list(options.pop("cluster", ()))
     metric = arguments.get("metric") or (arguments.get("targets") or [{}])[0].get("metric")
     if metric is None:
         raise click.UsageError("Name the metric to plan for, such as auc.")
-    columns = len(values) + (metric.strip().lower() == "mean")
+    columns = len(values) + metric_named(metric).of_scores
     if columns not in (2, 3):
         raise click.UsageError("Name the pilot's columns: --y and one or two --pred; or for mean, one or two --y.")
     if bool(ids) == bool(options.pop("independent", None)):

@@ -2,25 +2,15 @@
 
 from __future__ import annotations
 
-import io
-import json
-import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from testsize.cli.common import Command, emit, output_options, table_file
+from testsize.cli.common import Command, comma_separated, emit, new_file, output_options, table_file
 from testsize.cli.reading import reading_options
 from testsize.errors import InputError
-from testsize.files import check_folder, same_file
-
-if TYPE_CHECKING:
-    from testsize.tables import TableFile
-
-new_file = click.Path(dir_okay=False, path_type=Path)
-ID_OPTIONS = ("cluster", "together", "site", "id")
 
 
 def column_options(command: Command) -> Command:
@@ -42,39 +32,6 @@ def column_options(command: Command) -> Command:
     for option in reversed(options):
         command = option(command)
     return command
-
-
-def open_named(
-    file: str, options: Mapping[str, Any], labels: Sequence[str | None], reading: Mapping[str, Any]
-) -> TableFile:
-    """The file, with each column that the options name read in its role."""
-    from testsize.tables import open_table
-
-    piped = sys.stdin.buffer.read() if file == "-" else None
-    ids = [name for option in ID_OPTIONS for name in options[option]]
-    numbers, time = list(options.get("coordinates") or ()), options.get("time")
-
-    def read(**more: Any) -> TableFile:
-        return open_table(file if piped is None else io.BytesIO(piped), columns=labels, ids=ids, **more, **reading)
-
-    if time is None:
-        return read(numbers=numbers)
-    if "date_format" not in reading:
-        try:
-            return read(numbers=[*numbers, time])
-        except InputError:
-            pass  # not years or visit numbers, so dates; a fault elsewhere comes up again
-    return read(numbers=numbers, dates=time)
-
-
-def check_outputs(inputs: Iterable[str | Path | None], outputs: Iterable[Path | None]) -> None:
-    """Refuse, before any work, to write over an input or to write two things to one file."""
-    taken = [Path(path) for path in inputs if path and path != "-"]
-    for path in (path.expanduser() for path in outputs if path):
-        if any(path.resolve() == other.resolve() or same_file(path, other) for other in taken):
-            raise InputError(f"{str(path)!r} is already an input or an output of this command. Choose another name.")
-        check_folder(path)
-        taken.append(path)
 
 
 @click.command()
@@ -105,7 +62,14 @@ def check_outputs(inputs: Iterable[str | Path | None], outputs: Iterable[Path | 
 @click.option("--degrees", is_flag=True, help="The coordinates are longitude and latitude, and distances are in km.")
 @click.option("--folds", type=int, metavar="N", help="Also divide the development rows into folds.")
 @click.option("--manifest", type=new_file, help="Lock the test set in this .json file. Needs --id.")
-@click.option("--metrics", "--metric", multiple=True, metavar="NAME", help="A metric to prespecify. May be repeated.")
+@click.option(
+    "--metrics",
+    "--metric",
+    multiple=True,
+    metavar="NAMES",
+    callback=comma_separated,
+    help="Metrics to prespecify, with commas.",
+)
 @click.option("--threshold", type=float, metavar="VALUE", help="The threshold to prespecify.")
 @click.option("--rng", type=int, metavar="SEED", help="The seed. By default a fresh one is drawn and shown.")
 @reading_options
@@ -128,14 +92,10 @@ def split(
     testsize split cohort.csv --site hospital --claim new_sites --test-sites 2 -o parts.csv
     testsize split cohort.csv --cluster donor --time date --cutoff 2024-01-01 -o parts.csv
     """
-    from testsize import splitting
-    from testsize.display.export import form_of
+    import testsize as ts
     from testsize.files import write_atomic
-    from testsize.tables import check_output
+    from testsize.tables import check_output, open_table, roles_of
 
-    check_outputs([file, plan], [output, manifest, *save])
-    for path in save:
-        form_of(path)
     if output:
         check_output(output)
     if manifest and not options["id"]:
@@ -143,10 +103,9 @@ def split(
     if plan:
         if options["test"] is not None:
             raise InputError("Give only one of --test and --plan.")
-        options["test"] = _read_plan(plan)
-    options["metrics"] = [name.strip() for names in options["metrics"] for name in names.split(",")]
-    table = open_named(file, options, [options["y"], *options["stratify"]], reading)
-    parts = splitting.split(table.frame, **options)
+        options["test"] = ts.load_plan(plan)
+    table = open_table(file, **roles_of(options), **reading)
+    parts = ts.split(table.frame, **options)
 
     # Everything that can be refused is refused before the first file is written.
     content = (
@@ -169,13 +128,3 @@ def split(
     unsaved = [] if output else ["The table was not written: give --output FILE."]
     if not as_json:
         click.echo(" ".join(written + unsaved), err=True)
-
-
-def _read_plan(path: str) -> dict[str, Any]:
-    try:
-        plan = json.loads(Path(path).read_bytes())
-    except ValueError:
-        plan = None
-    if not (isinstance(plan, dict) and "metric" in plan and "rows" in plan):
-        raise InputError(f"{path!r} is not a saved plan. Write one with: testsize plan ... --save plan.json")
-    return plan

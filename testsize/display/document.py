@@ -89,3 +89,11 @@ def visible(text: str, *, keep_lines: bool = False) -> str:
     if keep_lines:
         return "\n".join(visible(line) for line in text.split("\n"))
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], re.sub(r"[\t\r\n]+", " ", text))
+
+
+def filled_table(columns: list[str], rows: list[list[str]], caption: str = "", text_columns: int = 1) -> Table:
+    """A table without the columns that have nothing in them."""
+    kept = [place for place in range(len(columns)) if any(row[place] for row in rows)]
+    return Table(
+        [columns[place] for place in kept], [[row[place] for place in kept] for row in rows], caption, text_columns
+    )

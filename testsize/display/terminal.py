@@ -6,6 +6,7 @@ Every string goes to rich as a `Text`, which it never reads as markup.
 from __future__ import annotations
 
 import io
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -70,13 +71,16 @@ def _block(block: Block, width: int) -> list[Text]:
 
 def _wrapped(text: str, width: int, style: str = "", mark: Text | None = None) -> list[Text]:
     """Lines broken at spaces alone, so that a number stays whole. Those after a `mark` hang."""
-    lines = [Text.assemble(mark or "", style=style)]
-    for place, word in enumerate(visible(text).strip().split(" ")):
-        if place and lines[-1].cell_len + 1 + cell_len(word) > min(width, PROSE_WIDTH):
-            lines.append(Text(("  " if mark else "") + word, style))
-        else:
-            lines[-1].append(" " + word if place else word)
-    return lines
+    mark = mark or Text()
+    first, *rest = textwrap.wrap(
+        visible(text).strip(),
+        min(width, PROSE_WIDTH),
+        initial_indent=mark.plain,
+        subsequent_indent="  " * bool(mark),
+        break_long_words=False,
+        break_on_hyphens=False,
+    ) or [""]
+    return [Text.assemble(mark, first[len(mark) :], style=style), *(Text(line, style) for line in rest)]
 
 
 def _table(table: Table, width: int) -> list[Text]:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 # From Okabe and Ito's colour-blind safe set, without its black and yellow, which vanish on a dark or a light page.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+DASHES = ("solid", "dash", "dashdot", "longdash", "dot", "longdashdot")
 NEUTRAL = "#777777"  # text and reference lines: a contrast above 4 on both white and near black
 CONFIG = {"displaylogo": False, "responsive": True, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
@@ -65,3 +66,26 @@ def label(text: object) -> str:
     '&#60;b&#62;%&#123;x}'
     """
     return visible(str(text)).translate(_ENTITIES)
+
+
+def mark(
+    drawing: Figure, x: float, y: float, series: int = 1, name: str = "", symbol: str = "circle", **text: Any
+) -> Figure:
+    """A point that stands out, such as the plan. Further keywords are plotly's `text` and `textposition`."""
+    return drawing.add_scatter(
+        x=[x],
+        y=[y],
+        mode="markers+text",
+        marker={"size": 12, "color": colour(series), "symbol": symbol, "line": {"color": "white", "width": 1.5}},
+        textfont={"color": colour(series)},
+        name=name,
+        showlegend=bool(name),
+        hoverinfo="skip",
+        cliponaxis=False,
+        **text,
+    )
+
+
+def dash(place: int) -> str:
+    """The pattern of a figure's nth line, so that lines differ in print too."""
+    return DASHES[place % len(DASHES)]

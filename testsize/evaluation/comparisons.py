@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from testsize.errors import InputError
 from testsize.inputs.options import choice
-from testsize.intervals.engine import Settings
 from testsize.intervals.estimation import attempt, estimate_difference, noninferiority_side
 from testsize.intervals.result import Comparison, Undefined
+from testsize.intervals.settings import BINOMIAL_METHODS, Settings
 from testsize.intervals.study import Study
 from testsize.metrics import Metric, canonical_name
 from testsize.progress import tracked
@@ -49,7 +49,7 @@ def against_baseline(
 ) -> dict[str, dict[str, Comparison | Undefined]]:
     """Each other model minus the baseline. Holm's adjustment runs over the models, within each metric."""
     found: dict[str, dict[str, Comparison | Undefined]] = {name: {} for name in names if name != baseline}
-    method = "auto" if settings.method in ("wilson", "exact") else settings.method
+    method = "auto" if settings.method in BINOMIAL_METHODS else settings.method
     for metric in tracked(metrics, len(metrics), "Comparisons"):
         margin, side = margins.get(metric.name, (None, settings.alternative))
         own = replace(settings, method=method, alternative=side, design_effect=False)

@@ -1,17 +1,19 @@
 """Curves with pointwise cluster-aware bands. Each is a few dozen points, however many rows there are."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from testsize.arrays import Floats
 from testsize.evaluation.report import Entry
-from testsize.intervals.engine import Settings
-from testsize.intervals.estimation import attempt, estimate, estimate_built
+from testsize.intervals.estimation import attempt, estimate, estimate_derived
+from testsize.intervals.settings import Settings
 from testsize.intervals.study import Study
-from testsize.metrics import METRICS, classification
+from testsize.metrics import METRICS, cells, classification
+from testsize.metrics.estimands import Estimand
 from testsize.metrics.ranking import Ranking
 from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import Combined, Statistic
@@ -60,6 +62,19 @@ def _spaced(distance: Floats, count: int) -> "np.typing.NDArray[np.intp]":
     )
 
 
+@dataclass(frozen=True, eq=False)
+class _Height(Estimand):
+    """The height of a curve at a fixed x. A threshold's x is uncertain too, and moves the height along the curve."""
+
+    axes: Sequence[classification.Builder]  # the metrics on y and on x
+    along: Callable[[Any], Any]  # y at any x
+
+    def on(self, units: Units) -> Statistic:
+        height, position = (build(self.samples[0], units) for build in self.axes)
+        here = self.along(position.estimate)
+        return Combined([height, position], lambda up, across: up - (self.along(across) - here), (0.0, 1.0))
+
+
 def _band_along(
     study: Study,
     model: int,
@@ -67,22 +82,14 @@ def _band_along(
     cuts: Floats,
     x: Floats,
     y: Floats,
-    of: tuple[classification.Builder, ...],
+    axes: Sequence[classification.Builder],
 ) -> list[Entry]:
-    """The height of a curve at a fixed x. A threshold's x is uncertain too, and moves the height along the curve."""
     distinct = np.r_[np.diff(x) > 0, True]
-
-    def build(sample: Sample, units: Units) -> Statistic:
-        height, position = (builder(sample, units) for builder in of)
-        along = partial(np.interp, xp=x[distinct], fp=y[distinct])
-        here = along(position.estimate)
-        return Combined([height, position], lambda up, across: up - (along(across) - here), (0.0, 1.0))
-
-    at_cuts = (replace(study.samples[model], threshold=cut) for cut in cuts)
-    return [
-        attempt(estimate_built, METRICS["sensitivity"], partial(build, sample), study, _for_bands(settings))
-        for sample in at_cuts
-    ]
+    along = partial(np.interp, xp=x[distinct], fp=y[distinct])
+    heights = (
+        _Height(METRICS["sensitivity"], [replace(study.samples[model], threshold=cut)], axes, along) for cut in cuts
+    )
+    return [estimate_derived(height, study, _for_bands(settings)) for height in heights]
 
 
 def roc(study: Study, model: int, settings: Settings) -> Curve:
@@ -123,7 +130,7 @@ def decision(study: Study, model: int, settings: Settings) -> Curve:
 def treat_all(sample: Sample, cuts: Floats) -> Floats:
     """The net benefit of calling every row positive."""
     prevalence = float(np.average(sample.y, weights=sample.weight))
-    return prevalence - (1 - prevalence) * cuts / (1 - cuts)
+    return np.asarray(cells.net_benefit(cuts, prevalence, 1 - prevalence))
 
 
 def calibration(study: Study, model: int, settings: Settings) -> Curve:

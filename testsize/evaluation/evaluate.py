@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from os import PathLike
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from testsize import __version__
 from testsize.errors import InputError
@@ -21,12 +21,14 @@ from testsize.evaluation.request import (
     prediction_names,
 )
 from testsize.inputs.columns import as_table, names_in
-from testsize.inputs.options import number
+from testsize.inputs.options import checked_bounds, number
 from testsize.intervals.api import MetricLike, Options, settings_from, study_from
 from testsize.intervals.result import Interval
-from testsize.intervals.samples import checked_bounds
-from testsize.intervals.sites import by_site
+from testsize.intervals.sites.pooling import by_site
 from testsize.progress import tracked
+
+if TYPE_CHECKING:
+    from testsize.splitting import Look, Manifest
 
 NOT_GIVEN: Any = object()
 
@@ -100,14 +102,14 @@ def evaluate(
     }
     given = given_columns(table, columns)
     names = list(given.predictions) if pred is not None else names_in(y)
-    locked, wanted = None, [metrics] if isinstance(metrics, str) or callable(metrics) else list(metrics or ())
-    if manifest is not None:
-        from testsize.splitting.lock import open_manifest
-
-        locked = open_manifest(manifest)
-        locked.check_rows(table)
-        if options.get("threshold") is None:
-            options["threshold"] = locked.threshold
+    wanted = [metrics] if isinstance(metrics, str) or callable(metrics) else list(metrics or ())
+    if wanted and all(map(callable, wanted)) and options.get("threshold") is not None:
+        raise InputError(
+            "Your own metrics get the predictions as they are. Apply threshold inside them, and leave it out."
+        )
+    locked = None if manifest is None else _opened_lock(manifest, table)
+    if locked and options.get("threshold") is None:
+        options["threshold"] = locked.threshold
     settings = settings_from(options)
     bounds = checked_bounds(options.pop("bounds", None) if pred is not None and any(map(callable, wanted)) else None)
     study = study_from(given, ["losses"] if pred is None else possible_outcomes(wanted), options)
@@ -149,23 +151,8 @@ def evaluate(
     comparisons = against_baseline(chosen, study, settings, names, baseline, margins) if baseline else {}
 
     first, sample = models[names[0]], study.samples[0]
-    threshold = sample.threshold if any(metric.needs == "calls" and metric.declared for metric in chosen) else None
-    look = None
-    if locked is not None:
-        from testsize.splitting.lock import record_look
-
-        differences = next(iter(comparisons.values()), {})
-        reached = {**first.metrics, **{f"{name} difference": entry for name, entry in differences.items()}}
-        look = record_look(
-            locked,
-            table,
-            y=names_in(y)[0] if pred is not None else None,
-            predictions=prediction_names(pred) or names,
-            cluster=columns["cluster"],
-            metrics=[metric.name for metric in chosen],
-            threshold=threshold,
-            margins={name: getattr(entry, "margin", None) for name, entry in reached.items()},
-        )
+    threshold = sample.threshold if any(metric.takes_threshold for metric in chosen) else None
+    look = None if locked is None else _look(locked, table, columns, first, comparisons, threshold)
     unit = options.get("unit", "row")
     notes = remarks.data_notes(study, columns, unit, bool(wanted))
     notes += [note for name, results in models.items() for note in remarks.site_notes(name, results)]
@@ -194,4 +181,37 @@ def evaluate(
         versions={"testsize": __version__} | {name: version(name) for name in ("numpy", "scipy", "numba", "pandas")},
         study=study,
         settings=settings,
+    )
+
+
+def _opened_lock(manifest: str | PathLike[str], table: Any) -> "Manifest":
+    from testsize.splitting import open_manifest
+
+    locked = open_manifest(manifest)
+    locked.check_rows(table)
+    return locked
+
+
+def _look(
+    locked: "Manifest",
+    table: Any,
+    columns: Mapping[str, Any],
+    first: ModelResults,
+    comparisons: Mapping[str, Mapping[str, Any]],
+    threshold: float | None,
+) -> "Look":
+    """Log this evaluation, with the margins that its first model and its first comparison reached."""
+    from testsize.splitting import record_look
+
+    differences, outcomes = next(iter(comparisons.values()), {}), names_in(columns["y"])
+    reached = {**first.metrics, **{f"{name} difference": entry for name, entry in differences.items()}}
+    return record_look(
+        locked,
+        table,
+        y=None if columns["pred"] is None else outcomes[0],
+        predictions=prediction_names(columns["pred"]) or outcomes,
+        cluster=columns["cluster"],
+        metrics=list(first.metrics),
+        threshold=threshold,
+        margins={name: getattr(entry, "margin", None) for name, entry in reached.items()},
     )

@@ -3,30 +3,29 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from testsize.arrays import Ints
 from testsize.errors import InputError, UndefinedMetricError
 from testsize.evaluation.report import Entry, Influence, Part
-from testsize.intervals.engine import MOST_REFITS, Settings
-from testsize.intervals.estimation import attempt, estimate, estimate_built
-from testsize.intervals.limits import critical
+from testsize.intervals.estimation import attempt, estimate, estimate_derived
+from testsize.intervals.methods.limits import critical
+from testsize.intervals.problem import can_refit
 from testsize.intervals.result import Interval, Undefined
-from testsize.intervals.sites import NewSite, Site, own_results, predict_new_site
+from testsize.intervals.settings import CLASSICAL_METHODS, Settings
+from testsize.intervals.sites.pooling import own_results, predict_new_site
+from testsize.intervals.sites.result import NewSite, Site
 from testsize.intervals.study import Study
 from testsize.metrics import METRICS, Metric
-from testsize.metrics.derived import difference, statistic_of
-from testsize.metrics.sample import Sample, Units
-from testsize.metrics.statistic import Statistic
+from testsize.metrics.estimands import Gap, statistic_of
 from testsize.progress import tracked
 
 MOST_SUBGROUPS = 200
 MOST_INFLUENTIAL = 5
 ROUGH_DF = 5
 SUBGROUP_MARGIN = 0.1  # for a metric without units; for one with units, this many times two row SDs
-CLASS_METRICS = ("ppv", "sensitivity", "f1", "auc")
+CLASS_METRICS = [METRICS[name] for name in ("ppv", "sensitivity", "f1", "auc")]
 
 
 def entries(metrics: Iterable[Metric], study: Study, settings: Settings, model: int) -> dict[str, Entry]:
@@ -92,15 +91,15 @@ def subgroup_results(
         return replace(settings, confidence_level=level, design_effect=False)
 
     own_settings, gap_settings = adjusted(len(members)), adjusted(1 if len(members) == 2 else len(members))
-    if settings.method not in ("auto", "jackknife", "bootstrap", "percentile", "bca"):
+    if settings.method in CLASSICAL_METHODS:
         gap_settings = replace(gap_settings, method="auto")
     parts, whole = [], study.samples[model]
     for name, rows in tracked(members.items(), len(members), "Subgroups"):
         group, rest = study.take(rows), np.delete(np.arange(len(study)), rows)
         found = entries(metrics, group, own_settings, model)
-        sides = (group.samples[model], rows), (whole.take(rest), rest)
+        sides = group.samples[model], whole.take(rest)
         gaps = {
-            metric.name: attempt(estimate_built, metric, partial(_gap, metric, sides), study, gap_settings)
+            metric.name: estimate_derived(Gap(metric, sides, (rows, rest)), study, gap_settings)
             if isinstance(found[metric.name], Interval)
             else Undefined(metric.name, "The group has no interval of its own.")
             for metric in metrics
@@ -110,11 +109,6 @@ def subgroup_results(
             replace(part, gaps=gaps, more_clusters=_more_needed(part, found[metrics[0].name], overall, target))
         )
     return tuple(parts)
-
-
-def _gap(metric: Metric, sides: Sequence[tuple[Sample, Ints]], units: Units) -> Statistic:
-    group, rest = (statistic_of(metric, sample, units.take(rows)) for sample, rows in sides)
-    return difference(group, rest, by_parts=metric.declared, names=("this group", "the rest"))
 
 
 def _more_needed(part: Part, own: Entry, overall: Entry, target: float | None) -> int:
@@ -135,7 +129,7 @@ def _more_needed(part: Part, own: Entry, overall: Entry, target: float | None) -
 def class_results(study: Study, settings: Settings, model: int) -> tuple[Part, ...]:
     """Each class against the rest."""
     sample, parts = study.samples[model], []
-    metrics = [METRICS[name] for name in CLASS_METRICS if name != "auc" or sample.prediction != "labels"]
+    metrics = [metric for metric in CLASS_METRICS if metric.needs == "calls" or sample.prediction != "labels"]
     settings = replace(settings, design_effect=False)
     for code, label in tracked(enumerate(sample.classes), len(sample.classes), "Classes"):
         single = study.with_samples(sample.against_rest(code))
@@ -148,7 +142,7 @@ def class_results(study: Study, settings: Settings, model: int) -> tuple[Part, .
 def influential(metric: Metric, study: Study, model: int) -> tuple[Influence, ...]:
     """The clusters whose removal moves the metric most."""
     units = study.design.units
-    if not study.clustered or (not metric.declared and units.count > MOST_REFITS):
+    if not study.clustered or not can_refit(metric, units.count):
         return ()
     try:
         statistic = statistic_of(metric, study.samples[model], units)

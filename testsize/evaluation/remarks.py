@@ -5,7 +5,6 @@ from typing import Any
 
 from testsize.evaluation.report import ModelResults
 from testsize.intervals.result import Interval
-from testsize.intervals.reweighting import mixed_clusters
 from testsize.intervals.study import Study
 from testsize.wording import counted, percent
 
@@ -43,13 +42,7 @@ def data_notes(study: Study, columns: Mapping[str, Any], unit: str, chose_metric
     elif study.clustered:
         where = " Between sites, each site counts once." if study.site is not None else ""
         notes.append(f"Rows count equally, so large clusters count for more.{where}")
-    labelled = study.clustered and study.cluster is not None and sample.outcome != "losses"
-    if (
-        labelled
-        and study.cluster is not None
-        and len(study.cluster) < len(study)
-        and not mixed_clusters(sample.y, study.cluster)
-    ):
+    if study.outcome_is_the_clusters:
         notes.append(
             "The outcome is constant within every cluster. If you would act on one prediction a cluster, "
             'unit="cluster_mean" evaluates their average.'

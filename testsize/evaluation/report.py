@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from testsize.intervals.result import Comparison, Interval, Undefined
-from testsize.intervals.sites import NewSite
+from testsize.intervals.sites.result import NewSite
 from testsize.results import UNLISTED, Result, plain
 
 if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-    from testsize.intervals.engine import Settings
+    from testsize.intervals.settings import Settings
     from testsize.intervals.study import Study
-    from testsize.splitting.lock import Look
+    from testsize.splitting.lock.log import Look
 
 Entry = Interval | Undefined
 SITE_CLAIMS = ("these_sites", "average_site", "new_site")
@@ -101,6 +101,10 @@ class Report(Result):
     @property
     def metrics(self) -> Mapping[str, Entry | NewSite]:
         return self.first.metrics
+
+    @property
+    def main_metric(self) -> str:
+        return next(iter(self.metrics))
 
     @property
     def claims(self) -> Mapping[str, Mapping[str, Entry | NewSite]]:

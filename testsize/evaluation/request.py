@@ -12,8 +12,9 @@ from testsize.inputs.columns import column_of, names_in
 from testsize.inputs.options import choice
 from testsize.inputs.outcomes import OUTCOMES
 from testsize.intervals.api import MetricLike
-from testsize.intervals.engine import Settings
-from testsize.intervals.prepare import Columns
+from testsize.intervals.methods.classical import has_delong
+from testsize.intervals.preparation.columns import Columns
+from testsize.intervals.settings import BINOMIAL_METHODS, Settings
 from testsize.metrics import METRICS, Metric, metric_named
 from testsize.metrics.custom import custom_metric
 from testsize.metrics.sample import Sample
@@ -21,8 +22,7 @@ from testsize.wording import quoted
 
 Names = str | Sequence[str]
 Prediction = str | Mapping[Any, str]
-METHOD_SUITS = {"delong": lambda metric: metric.name == "auc", "wilson": lambda metric: metric.proportion}
-METHOD_SUITS["exact"] = METHOD_SUITS["wilson"]
+METHOD_SUITS = {"delong": has_delong} | dict.fromkeys(BINOMIAL_METHODS, lambda metric: metric.proportion)
 
 
 def ask_for_unit(table: pd.DataFrame, taken: Sequence[str], if_independent: str) -> str:
@@ -74,7 +74,7 @@ def given_columns(table: pd.DataFrame, columns: Mapping[str, Any]) -> Columns:
 
 def possible_outcomes(wanted: Sequence[MetricLike]) -> list[str]:
     declared = [metric_named(metric) for metric in wanted if not callable(metric)]
-    if any("losses" in metric.build for metric in declared):
+    if any(metric.of_scores for metric in declared):
         raise InputError('"mean" takes scores as y, and no pred. For two systems, give y two columns.')
     shared = [kind for kind in OUTCOMES if all(kind in metric.build for metric in declared)]
     return shared or [kind for kind in OUTCOMES if any(kind in metric.build for metric in declared)]
@@ -109,7 +109,7 @@ def chosen_metrics(
         if sample.outcome in metric.build
         and sample.outcome in (metric.build if metric.reported is None else metric.reported)
         and able[metric.needs]
-        and (metric.name != "net_benefit" or takes_odds)
+        and (takes_odds or not metric.acts_on_risk)
     ]
     return list(filter(METHOD_SUITS.get(settings.method, lambda metric: True), suited)) or suited
 

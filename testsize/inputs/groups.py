@@ -10,11 +10,8 @@ import pandas as pd
 
 from testsize.arrays import Flags, Ints
 from testsize.errors import InputError
-from testsize.inputs.columns import Column, as_column, is_numeric
-from testsize.inputs.options import choice
+from testsize.inputs.columns import Column, as_column
 from testsize.wording import counted, quoted
-
-BLOCKS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 
 
 @dataclass(frozen=True)
@@ -55,6 +52,10 @@ class Groups:
         rows = np.empty(len(self), dtype=np.int64)
         rows[self.codes] = np.arange(len(self.codes))
         return rows
+
+    def mixed(self, values: Any) -> Ints:
+        """The groups whose rows hold more than one value."""
+        return np.unique(self.codes[values != values[self.one_row_each()][self.codes]])
 
     def parent_codes(self, parents: "Groups") -> Ints:
         """For each group, the parent of one of its rows."""
@@ -109,7 +110,7 @@ def check_nested(
     clusters: Groups, sites: Groups, cluster_names: Sequence[str], site_names: Sequence[str], if_one: str
 ) -> None:
     """Refuse a cluster id that appears at two sites: only the user knows whether it is one unit."""
-    strays = np.unique(clusters.codes[clusters.parent_codes(sites)[clusters.codes] != sites.codes])
+    strays = clusters.mixed(sites.codes)
     if len(strays):
         places = np.unique(sites.codes[clusters.codes == strays[0]])
         raise InputError(
@@ -118,17 +119,3 @@ def check_nested(
             f"{quoted(sorted(sites.label(place) for place in places))}. Is that one person or unit? If ids restart at "
             f"each site, use cluster={[*site_names, *cluster_names]}. If it is one, use {if_one}."
         )
-
-
-def time_blocks(dates: Column, name: str, block: str) -> Groups:
-    """Calendar blocks of time. Weeks start on Monday."""
-    period = BLOCKS[choice("block", block, BLOCKS)]
-    try:
-        if is_numeric(dates):
-            raise ValueError
-        moments = pd.DatetimeIndex(pd.to_datetime(pd.Series(dates), format="ISO8601"))
-    except (ValueError, TypeError):
-        raise InputError(
-            f"{name} must hold dates, or text such as 2024-03-31. Convert it with pandas.to_datetime and its format."
-        ) from None
-    return as_groups([moments.tz_localize(None).to_period(period)])

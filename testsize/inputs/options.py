@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from testsize.arrays import UNBOUNDED
 from testsize.errors import InputError
 from testsize.wording import quoted
 
-ALTERNATIVES = ("two-sided", "greater", "less")
+ALTERNATIVES = {"two-sided": 0, "greater": 1, "less": -1}  # 1 where the lower limit matters, and -1 for the upper
 
 
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, closed: bool = False) -> float:
@@ -53,8 +54,25 @@ def closest(value: object, choices: Collection[object]) -> str:
     return f" Did you mean {spellings[near[0]]!r}?" if near else ""
 
 
+def workers(n_jobs: Any) -> int | None:
+    if n_jobs is not None and whole_number("n_jobs", n_jobs, -1024, 1024) == 0:
+        raise InputError("n_jobs must not be 0. Give a number of workers, or -1 for every core.")
+    return None if n_jobs is None else int(n_jobs)
+
+
 def seed(rng: Any) -> int:
     """A whole number that a result can record, from a seed, a NumPy generator or None (a fresh seed)."""
     if rng is None or isinstance(rng, np.random.Generator | np.random.BitGenerator | np.random.SeedSequence):
         return int(np.random.default_rng(rng).integers(2**32))
     return whole_number("rng", rng, 0, 2**63 - 1)
+
+
+def checked_bounds(bounds: Any) -> tuple[float, float]:
+    """A range, in which None stands for an open end or for both."""
+    if bounds is None:
+        return UNBOUNDED
+    if isinstance(bounds, list | tuple | np.ndarray) and len(bounds) == 2:
+        low, high = (open_end if end is None else end for end, open_end in zip(bounds, UNBOUNDED, strict=True))
+        if isinstance(low, Real) and isinstance(high, Real) and low < high:
+            return float(low), float(high)
+    raise InputError(f"bounds must be two numbers, low then high, such as (0, 1) or (0, math.inf), not {bounds!r}.")

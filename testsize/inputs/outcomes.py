@@ -17,9 +17,12 @@ MOST_CLASSES = 200
 
 def labels_in(column: Column) -> list[Any]:
     """The distinct values, in order. Whole numbers come back as int, however they were stored."""
-    labels = pd.unique(column).tolist()
-    labels = [int(label) if isinstance(label, float) and label.is_integer() else label for label in labels]
+    labels = map(_plain_label, pd.unique(column).tolist())
     return sorted(labels, key=lambda label: (isinstance(label, str), label if is_number(label) else str(label)))
+
+
+def _plain_label(label: Any) -> Any:
+    return int(label) if isinstance(label, float) and label.is_integer() else label
 
 
 def is_number(value: Any) -> bool:
@@ -92,7 +95,7 @@ def positives(y: Column, name: str, pos_label: Any) -> tuple[Flags, Any, list[An
 def matching(wanted: Any, labels: Sequence[Any]) -> Any:
     """The label that is `wanted`, or that is typed that way, as on the command line."""
     exact = [label for label in labels if label == wanted]
-    typed = [label for label in labels if str(label).casefold() == str(wanted).strip().casefold()]
+    typed = [label for label in labels if str(_plain_label(label)).casefold() == str(wanted).strip().casefold()]
     return exact[0] if exact else typed[0] if len(typed) == 1 else None
 
 
@@ -124,7 +127,7 @@ def binary_prediction(
 def class_codes(column: Column, name: str, classes: Sequence[Any]) -> Ints:
     """Each row's place in `classes`."""
     codes, found = pd.factorize(column)
-    labels = [int(label) if isinstance(label, float) and label.is_integer() else label for label in found.tolist()]
+    labels = [_plain_label(label) for label in found.tolist()]
     matches = [matching(label, classes) for label in labels]
     if strays := [label for label, match in zip(labels, matches, strict=True) if match is None]:
         raise InputError(

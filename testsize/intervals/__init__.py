@@ -1,1 +1,1 @@
-"""Interval methods. `limits` and `hidden_errors` hold plain formulas, which planning shares."""
+"""Intervals: `api` has its input checked into a `Study`, and `estimation` picks the method."""

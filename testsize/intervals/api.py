@@ -5,13 +5,15 @@ from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 from testsize.errors import InputError
-from testsize.inputs.options import choice, closest, whole_number
-from testsize.intervals import sites
-from testsize.intervals.engine import Settings, checked_settings
+from testsize.inputs.options import checked_bounds, choice, closest, whole_number
 from testsize.intervals.estimation import estimate, estimate_difference, naming, noninferiority_side
-from testsize.intervals.prepare import Columns, named, prepare
+from testsize.intervals.methods.classical import has_delong
+from testsize.intervals.preparation.columns import Columns, named, prepare
+from testsize.intervals.preparation.samples import Reading, check_suits
 from testsize.intervals.result import Comparison, Interval
-from testsize.intervals.samples import Reading, check_suits, checked_bounds
+from testsize.intervals.settings import Settings, checked_settings
+from testsize.intervals.sites import pooling
+from testsize.intervals.sites.result import NewSite
 from testsize.intervals.study import Study
 from testsize.metrics import Metric, metric_named
 from testsize.metrics.custom import custom_metric
@@ -150,7 +152,7 @@ def compare(
     True
     """
     declared = declaration(metric, options)
-    scores_only = "losses" in declared.build
+    scores_only = declared.of_scores
     if scores_only == (pred_b is not None):
         wanted = "two columns of scores" if scores_only else "the outcome and two predictions"
         raise InputError(f"To compare by {declared.name}, give {wanted}.")
@@ -180,7 +182,7 @@ def new_site(
     sample_weight: Any = None,
     min_events: int | None = None,
     **options: Unpack[Options],
-) -> sites.NewSite:
+) -> NewSite:
     """Where the metric will lie at one further site like these, with each site's own result and their average.
 
     `cluster` is the independent unit within a site, if that is not the row. `method="auto"` averages over the unknown
@@ -196,7 +198,7 @@ def new_site(
     >>> [site.name for site in found.sites]
     ['East', 'North', 'South', 'West']
     """
-    declared, method = declaration(metric, options), choice("method", options.get("method", "auto"), sites.METHODS)
+    declared, method = declaration(metric, options), choice("method", options.get("method", "auto"), pooling.METHODS)
     if site is None:
         raise InputError("new_site needs each row's site. Give site.")
     given = Columns(
@@ -207,15 +209,15 @@ def new_site(
         weight=named("sample_weight", sample_weight),
     )
     if min_events is None:
-        min_events = 0 if method == "auto" else sites.REML_EVENTS
+        min_events = 0 if method == "auto" else pooling.REML_EVENTS
     settings = settings_from({**options, "method": "auto"})
     study = study_from(given, list(declared.build), options)
     with naming(declared):
         check_suits(declared, study.samples[0])
-    studies = sites.by_site(study)
-    textbook = "delong" if declared.name == "auc" else "wald"
-    own = sites.own_results(declared, studies, settings if method == "auto" else replace(settings, method=textbook))
-    found = sites.predict_new_site(
+    studies = pooling.by_site(study)
+    textbook = "delong" if has_delong(declared) else "wald"
+    own = pooling.own_results(declared, studies, settings if method == "auto" else replace(settings, method=textbook))
+    found = pooling.predict_new_site(
         declared, studies, own, settings, method=method, min_events=whole_number("min_events", min_events, 0)
     )
     return replace(found, notes=(*study.notes, *found.notes))
@@ -228,9 +230,9 @@ def declaration(metric: MetricLike, options: Options) -> Metric:
 def predictions_for(metric: Metric, predictions: Mapping[str, Any]) -> dict[str, Any]:
     """The predictions that were given, which must be what the metric takes."""
     given = {name: values for name, values in predictions.items() if values is not None}
-    if "losses" in metric.build and given:
+    if metric.of_scores and given:
         raise InputError('"mean" takes one column: a loss or score for each row. For two systems, use compare.')
-    if metric.declared and "losses" not in metric.build and not given:
+    if metric.declared and not metric.of_scores and not given:
         raise InputError(f'{metric.name} needs predictions: give y and pred. For one score a row, use "mean".')
     return given
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import chdtri, ndtr
 
 from testsize.arrays import Floats, Ints, dot, effective_count
-from testsize.intervals.limits import critical
+from testsize.intervals.methods.limits import critical
 from testsize.metrics.sample import Units
 from testsize.metrics.statistic import Statistic
 

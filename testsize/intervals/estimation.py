@@ -9,15 +9,16 @@ import numpy as np
 
 from testsize.errors import InputError, UndefinedMetricError
 from testsize.inputs import options
-from testsize.intervals.engine import Problem, Settings, Solution
-from testsize.intervals.heavy_rows import allowing_for_heavy_rows
+from testsize.intervals.methods import classical, default
+from testsize.intervals.preparation.samples import check_suits
+from testsize.intervals.problem import Problem, Solution
 from testsize.intervals.result import Comparison, Interval, Undefined
-from testsize.intervals.samples import check_suits
+from testsize.intervals.settings import CLASSICAL_METHODS, OWN_METHODS, Settings
 from testsize.intervals.study import Study
 from testsize.metrics import Metric
-from testsize.metrics.derived import difference, statistic_of
+from testsize.metrics.estimands import Estimand, statistic_of
 from testsize.metrics.sample import Sample, Units
-from testsize.metrics.statistic import Combined, Statistic
+from testsize.metrics.statistic import Combined
 from testsize.metrics.totals import Rate
 from testsize.wording import listed
 
@@ -30,15 +31,24 @@ def estimate(metric: Metric, study: Study, settings: Settings, model: int = 0) -
     sample = study.samples[model]
     with naming(metric):
         check_suits(metric, sample)
-        problem = Problem(metric, lambda units: statistic_of(metric, sample, units), study, settings)
-        solution = problem.solve()
-        if settings.method in ("auto", "jackknife", "bootstrap") and metric.declared:
-            solution.limits = allowing_for_heavy_rows(
-                solution.limits, metric, sample, problem.statistic.estimate, settings.tail
-            )
+        problem = Problem(Estimand(metric, [sample]), study, settings)
+        solution = _solve(problem)
         if study.clustered and settings.design_effect and problem.design.units.count <= FEW_CLUSTERS:
             solution.notes.append(_own_values(metric, sample, study))
         return Interval(**_fields(problem, solution, sample))
+
+
+def _solve(problem: Problem) -> Solution:
+    method = problem.settings.method
+    if method not in OWN_METHODS and len(problem.statistics) > 1:
+        raise InputError(f'method="{method}" has no form for crossed groupings. Use "auto" or "bootstrap".')
+    if method in CLASSICAL_METHODS:
+        return classical.solve(problem)
+    if method == "jackknife" or (method == "auto" and problem.metric.declared):
+        return default.solve(problem, problem.design.spread(problem.statistics))
+    from testsize.intervals.methods import resampled
+
+    return resampled.by_standard_error(problem) if method in OWN_METHODS else resampled.by_quantiles(problem)
 
 
 def _own_values(metric: Metric, sample: Sample, study: Study) -> str:
@@ -54,11 +64,15 @@ def _own_values(metric: Metric, sample: Sample, study: Study) -> str:
     return f"With only {units.count} clusters the interval is wide. Their own values: {listed(sorted(values))}."
 
 
-def estimate_built(metric: Metric, build: Callable[[Units], Statistic], study: Study, settings: Settings) -> Interval:
-    """The interval for a statistic made from `metric`, such as the gap between two subgroups."""
-    with naming(metric):
-        problem = Problem(metric, build, study, settings)
-        return Interval(**_fields(problem, problem.solve(), study.samples[0]))
+def estimate_derived(estimand: Estimand, study: Study, settings: Settings) -> Interval | Undefined:
+    """The interval for something made from a metric, such as the gap between two subgroups."""
+
+    def find(metric: Metric) -> Interval:
+        with naming(metric):
+            problem = Problem(estimand, study, settings)
+            return Interval(**_fields(problem, _solve(problem), study.samples[0]))
+
+    return attempt(find, estimand.metric)
 
 
 def estimate_difference(
@@ -70,15 +84,11 @@ def estimate_difference(
 ) -> Comparison:
     """The first model minus the second. With `noninferiority`, `settings.alternative` is the good direction."""
     first, second = (study.samples[model] for model in models)
-
-    def build(units: Units) -> Statistic:
-        return difference(statistic_of(metric, first, units), statistic_of(metric, second, units), by_parts=False)
-
     with naming(metric):
         for sample in (first, second):
             check_suits(metric, sample)
-        problem = Problem(metric, build, study, settings, paired=True)
-        solution = problem.solve()
+        problem = Problem(Estimand(metric, [first, second]), study, settings)
+        solution = _solve(problem)
         identical = np.array_equal(first.y, second.y) and np.array_equal(first.pred, second.pred)
         if identical:
             solution.notes.append("The two models give the same value on every row.")
@@ -86,7 +96,7 @@ def estimate_difference(
     assert isinstance(problem.statistic, Combined) and solution.p_value is not None
     a, b = problem.statistic.parts
     null = 0.0 if noninferiority is None else -noninferiority if settings.alternative == "greater" else noninferiority
-    if isinstance(a, Rate) and isinstance(b, Rate) and metric.name not in ("ppv", "npv"):
+    if isinstance(a, Rate) and isinstance(b, Rate) and not metric.among_calls:
         fields["wins"], fields["losses"] = int((a.values & ~b.values).sum()), int((b.values & ~a.values).sum())
     p_value = solution.p_value(null, settings.alternative)
     return Comparison(
@@ -143,8 +153,6 @@ def _fields(problem: Problem, solution: Solution, sample: Sample, may_be_zero: b
         effect = (solution.se / se_rows) ** 2 if se_rows > 1e-14 * abs(value) else None
     rate = statistic if isinstance(statistic, Rate) else None
     notes = [*study.notes, *statistic.notes, *solution.notes]
-    if metric.name == "auc" and not isinstance(statistic, Combined) and value < 0.5:
-        notes.append("An AUC under 0.5 may mean that the score is reversed: higher must mean the positive class.")
     resampled = solution.undefined_share is not None
     return {
         "metric": metric.name,
@@ -167,12 +175,11 @@ def _fields(problem: Problem, solution: Solution, sample: Sample, may_be_zero: b
         "rows_as_unit": rows_as_unit,
         "numerator": rate.successes if rate else None,
         "denominator": rate.trials if rate else None,
-        "threshold": sample.threshold if metric.needs == "calls" and metric.declared else None,
+        "threshold": sample.threshold if metric.takes_threshold else None,
         "n_resamples": settings.n_resamples if resampled else None,
         "seed": settings.seed if resampled else None,
         "undefined_share": solution.undefined_share,
         "dropped": study.dropped,
         "notes": tuple(notes),
-        "skew": solution.skew,
         "study": study,
     }

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from testsize.errors import InputError
+from testsize.inputs.options import ALTERNATIVES
+from testsize.intervals.methods.limits import margin_of
 from testsize.results import UNLISTED, Result
 
 if TYPE_CHECKING:
@@ -56,12 +58,16 @@ class Interval(Result):
     undefined_share: float | None = None  # of the resamples
     dropped: int = 0  # rows with missing values
     notes: tuple[str, ...] = ()
-    skew: float = field(default=0.0, metadata=UNLISTED, repr=False)
     study: Study = field(metadata=UNLISTED, repr=False, compare=False)  # so that a plan can resample it as a pilot
 
     @property
     def width(self) -> float:
         return self.high - self.low
+
+    @property
+    def margin_with_rows(self) -> float | None:
+        """The margin of `rows_as_unit`."""
+        return self.rows_as_unit and margin_of(self.estimate, *self.rows_as_unit, ALTERNATIVES[self.alternative])
 
     def to_frame(self) -> pd.DataFrame:
         """The result as one row."""

@@ -51,6 +51,13 @@ class Study:
         """The design if rows were independent."""
         return Design([Units(len(self))], None if self.site is None or self.clustered else self.site.codes)
 
+    @cached_property
+    def outcome_is_the_clusters(self) -> bool:
+        """Whether all of a cluster's rows share one outcome, as a donor's cells share its diagnosis."""
+        if self.cluster is None or len(self.cluster) == len(self) or self.samples[0].outcome == "losses":
+            return False
+        return not len(self.cluster.mixed(self.samples[0].y))
+
     def unit_label(self, unit: int) -> str:
         """The id of one of `design`'s units."""
         if self.cluster is None:

@@ -181,9 +181,9 @@ class Calibration(Statistic):
         blocks = self.fit.with_total(self.units)
         return np.concatenate([np.einsum("k,ku", self._response(total), sums[:2]) for sums, total in blocks])
 
-    def model_se(self) -> float:
-        """The standard error that a logistic regression prints."""
-        return math.sqrt(self._value(self._response(next(self.fit.with_total(self.units))[1])))
+    def model_se(self) -> tuple[float, float]:
+        """As a logistic regression prints it."""
+        return math.sqrt(self._value(self._response(next(self.fit.with_total(self.units))[1]))), math.inf
 
     def leave_one_out(self) -> Floats:
         found, done = np.empty(self.units.count), 0

@@ -6,13 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
+from testsize.arrays import UNBOUNDED
 from testsize.inputs.options import choice
-from testsize.metrics import call_variances, classification, losses, variances
+from testsize.metrics import classification, losses
 from testsize.metrics.classification import Builder, macro
-from testsize.metrics.contribution import Planner
+from testsize.metrics.expected import of_amounts, of_calls, of_risks
+from testsize.metrics.expected.contribution import Planner
 from testsize.metrics.losses import POSITIVE
 from testsize.metrics.sample import Sample, Units
-from testsize.metrics.statistic import UNBOUNDED, Statistic
+from testsize.metrics.statistic import Statistic
 
 UNIT = (0.0, 1.0)
 
@@ -24,14 +26,30 @@ class Metric:
     name: str
     title: str  # as it reads inside a sentence
     build: Mapping[str, Builder]  # its value under cluster weights, by kind of outcome
-    needs: str = "calls"  # of a classifier: "calls", "scores" or "probabilities"
+    needs: str = "calls"  # of a classifier: "calls", "scores", "probabilities" or, for a user's own, "anything"
+    acts_on_risk: bool = False  # its threshold is a risk, so raw scores will not do
     range: tuple[float, float] = UNIT  # sets the scale: logit between two bounds, log beside one, else its own
     better: str | None = "higher"  # or "lower"; None where the best value is `ideal`, or unknown
     ideal: float | None = None
     proportion: bool = False
+    among_calls: bool = False  # a proportion of rows that the prediction selects
     reported: tuple[str, ...] | None = None  # the kinds of outcome whose default report holds it; None for all
     planning: Planner | None = None  # its variance from assumptions; without one, a plan needs a pilot
     declared: bool = True  # False for a user's own metric
+
+    @property
+    def of_scores(self) -> bool:
+        """Whether it takes one score a row, in place of an outcome and a prediction."""
+        return "losses" in self.build
+
+    @property
+    def takes_threshold(self) -> bool:
+        return self.needs == "calls" and "binary" in self.build
+
+    @property
+    def counts_disagreements(self) -> bool:
+        """Whether two models are each right or wrong on the same rows."""
+        return self.proportion and not self.among_calls
 
 
 # Ranking and calibration load numba, so they are imported when first built.
@@ -54,14 +72,14 @@ def _logistic(sample: Sample, units: Units, *, free: bool, slope: bool) -> Stati
 
 
 _DECLARED = [
-    Metric("auc", "AUC", {"binary": _auc}, needs="scores", planning=variances.auc),
+    Metric("auc", "AUC", {"binary": _auc}, needs="scores", planning=of_risks.auc),
     Metric("macro_auc", "macro AUC", {"multiclass": macro(_auc)}, needs="scores"),
     Metric(
         "average_precision",
         "average precision",
         {"binary": _average_precision},
         needs="scores",
-        planning=variances.average_precision,
+        planning=of_risks.average_precision,
     ),
     Metric(
         "brier",
@@ -69,7 +87,7 @@ _DECLARED = [
         {"binary": losses.brier},
         needs="probabilities",
         better="lower",
-        planning=partial(variances.risk_loss, squared=True),
+        planning=partial(of_risks.risk_loss, squared=True),
     ),
     Metric(
         "log_loss",
@@ -78,24 +96,24 @@ _DECLARED = [
         needs="probabilities",
         range=POSITIVE,
         better="lower",
-        planning=partial(variances.risk_loss, squared=False),
+        planning=partial(of_risks.risk_loss, squared=False),
     ),
-    Metric("r2", "R²", {"continuous": losses.r2}, range=(UNBOUNDED[0], 1.0), planning=variances.r2),
+    Metric("r2", "R²", {"continuous": losses.r2}, range=(UNBOUNDED[0], 1.0), planning=of_amounts.r2),
     Metric(
         "mse",
         "MSE",
         {"continuous": losses.mse},
         range=POSITIVE,
         better="lower",
-        planning=partial(variances.error, squared=True),
+        planning=partial(of_amounts.error, squared=True),
     ),
     Metric(
         "rmse",
         "RMSE",
-        {"continuous": losses.rmse},
+        {"continuous": losses.Rmse},
         range=POSITIVE,
         better="lower",
-        planning=partial(variances.error, squared=True, root=True),
+        planning=partial(of_amounts.error, squared=True, root=True),
     ),
     Metric(
         "mae",
@@ -103,17 +121,17 @@ _DECLARED = [
         {"continuous": losses.mae},
         range=POSITIVE,
         better="lower",
-        planning=partial(variances.error, squared=False),
+        planning=partial(of_amounts.error, squared=False),
     ),
     Metric(
         "calibration_slope",
         "calibration slope",
-        {"binary": partial(_logistic, free=True, slope=True), "continuous": partial(losses.line, slope=True)},
+        {"binary": partial(_logistic, free=True, slope=True), "continuous": partial(losses.Line, slope=True)},
         needs="probabilities",
         range=UNBOUNDED,
         better=None,
         ideal=1.0,
-        planning=partial(variances.calibration, free=True, slope=True),
+        planning=partial(of_risks.calibration, free=True, slope=True),
     ),
     Metric(
         "calibration_intercept",
@@ -123,18 +141,18 @@ _DECLARED = [
         range=UNBOUNDED,
         better=None,
         ideal=0.0,
-        planning=partial(variances.calibration, free=False, slope=False),
+        planning=partial(of_risks.calibration, free=False, slope=False),
     ),
     Metric(
         "calibration_intercept_joint",
         "intercept of the slope model",
-        {"binary": partial(_logistic, free=True, slope=False), "continuous": partial(losses.line, slope=False)},
+        {"binary": partial(_logistic, free=True, slope=False), "continuous": partial(losses.Line, slope=False)},
         needs="probabilities",
         range=UNBOUNDED,
         better=None,
         ideal=0.0,
         reported=(),
-        planning=partial(variances.calibration, free=True, slope=False),
+        planning=partial(of_risks.calibration, free=True, slope=False),
     ),
     Metric(
         "oe_ratio",
@@ -145,62 +163,65 @@ _DECLARED = [
         better=None,
         ideal=1.0,
         reported=("binary",),
-        planning=variances.oe_ratio,
+        planning=of_risks.oe_ratio,
     ),
     Metric(
         "accuracy",
         "accuracy",
         {"binary": classification.accuracy, "multiclass": classification.accuracy},
         proportion=True,
-        planning=call_variances.accuracy,
+        planning=of_calls.accuracy,
     ),
     Metric(
         "sensitivity",
         "sensitivity",
         {"binary": classification.sensitivity},
         proportion=True,
-        planning=partial(call_variances.class_rate, positive=True),
+        planning=partial(of_calls.class_rate, positive=True),
     ),
     Metric(
         "specificity",
         "specificity",
         {"binary": classification.specificity},
         proportion=True,
-        planning=partial(call_variances.class_rate, positive=False),
+        planning=partial(of_calls.class_rate, positive=False),
     ),
     Metric(
         "ppv",
         "PPV",
         {"binary": classification.ppv},
         proportion=True,
-        planning=partial(call_variances.predictive_value, positive=True),
+        among_calls=True,
+        planning=partial(of_calls.predictive_value, positive=True),
     ),
     Metric(
         "npv",
         "NPV",
         {"binary": classification.npv},
         proportion=True,
-        planning=partial(call_variances.predictive_value, positive=False),
+        among_calls=True,
+        planning=partial(of_calls.predictive_value, positive=False),
     ),
-    Metric("f1", "F1", {"binary": classification.f1}, planning=call_variances.f1),
+    Metric("f1", "F1", {"binary": classification.f1}, planning=of_calls.f1),
     Metric(
         "balanced_accuracy",
         "balanced accuracy",
         {"binary": classification.balanced_accuracy, "multiclass": macro(classification.sensitivity)},
-        planning=call_variances.balanced_accuracy,
+        planning=of_calls.balanced_accuracy,
     ),
-    Metric("mcc", "MCC", {"binary": classification.mcc}, range=(-1.0, 1.0), planning=call_variances.mcc),
+    Metric("mcc", "MCC", {"binary": classification.mcc}, range=(-1.0, 1.0), planning=of_calls.mcc),
     Metric(
         "net_benefit",
         "net benefit",
         {"binary": classification.net_benefit},
+        acts_on_risk=True,
         range=(UNBOUNDED[0], 1.0),
-        planning=call_variances.net_benefit,
+        planning=of_calls.net_benefit,
     ),
     Metric("macro_precision", "macro precision", {"multiclass": macro(classification.ppv)}),
     Metric("macro_recall", "macro recall", {"multiclass": macro(classification.sensitivity)}),
     Metric("macro_f1", "macro F1", {"multiclass": macro(classification.f1)}),
-    Metric("mean", "mean", {"losses": losses.mean}, range=UNBOUNDED, better=None, planning=variances.mean),
+    Metric("mean", "mean", {"losses": losses.mean}, range=UNBOUNDED, better=None, planning=of_amounts.mean),
 ]
 METRICS = {metric.name: metric for metric in _DECLARED}
 ALIASES = {"recall": "sensitivity", "precision": "ppv"}

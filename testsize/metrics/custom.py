@@ -18,7 +18,15 @@ from testsize.metrics.statistic import Statistic
 def custom_metric(function: Callable[..., Any], bounds: tuple[float, float], outcome: str = "custom") -> Metric:
     """A declaration for `function(y, pred)`, or `function(y)` when there are no predictions."""
     name = getattr(getattr(function, "func", function), "__name__", "metric").replace("<lambda>", "metric")
-    return Metric(name, name, {outcome: partial(Custom, function, bounds)}, range=bounds, better=None, declared=False)
+    return Metric(
+        name,
+        name,
+        {outcome: partial(Custom, function, bounds)},
+        needs="anything",
+        range=bounds,
+        better=None,
+        declared=False,
+    )
 
 
 class Custom(Statistic):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Floats
+from testsize.arrays import UNBOUNDED, Floats, dot
 from testsize.errors import UndefinedMetricError
 from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import Combined, Statistic
@@ -48,8 +48,9 @@ def mse(sample: Sample, units: Units) -> Statistic:
     return Mean(sample, units, (sample.y - sample.pred) ** 2, POSITIVE)
 
 
-def rmse(sample: Sample, units: Units) -> Statistic:
-    return Combined([mse(sample, units)], lambda value: np.sqrt(np.maximum(value, 0)), POSITIVE)
+class Rmse(Combined):
+    def __init__(self, sample: Sample, units: Units) -> None:
+        super().__init__([mse(sample, units)], lambda value: np.sqrt(np.maximum(value, 0)), POSITIVE)
 
 
 def mae(sample: Sample, units: Units) -> Statistic:
@@ -57,7 +58,19 @@ def mae(sample: Sample, units: Units) -> Statistic:
 
 
 def mean_error(sample: Sample, units: Units) -> Statistic:
-    return Mean(sample, units, sample.y - sample.pred, (-math.inf, math.inf))
+    return Mean(sample, units, sample.y - sample.pred, UNBOUNDED)
+
+
+class _OfMoments(Totals):
+    """A function of the total weight, and of the weighted sums of some columns."""
+
+    long_tailed, least_size = True, 20.0
+
+    def __init__(
+        self, sample: Sample, units: Units, columns: list[Floats], value: Any, limits: tuple[float, float]
+    ) -> None:
+        mass = units.mass(sample)
+        super().__init__([mass, *(units.sums(sample.weighted(column)) for column in columns)], value, mass, limits)
 
 
 def r2(sample: Sample, units: Units) -> Statistic:
@@ -67,19 +80,29 @@ def r2(sample: Sample, units: Units) -> Statistic:
     def value(mass: Any, total: Any, squares: Any, errors: Any) -> Any:
         return 1 - errors / _spread(mass, total, squares)
 
-    return _from_sums(sample, units, [y, y * y, (sample.y - sample.pred) ** 2], value, (-math.inf, 1.0))
+    return _OfMoments(sample, units, [y, y * y, (sample.y - sample.pred) ** 2], value, (-math.inf, 1.0))
 
 
-def line(sample: Sample, units: Units, *, slope: bool) -> Statistic:
+class Line(_OfMoments):
     """The slope or the intercept of the least-squares line of outcome on prediction."""
-    x, y = _centred(sample.pred, "prediction"), sample.y - sample.y.mean()
-    x_centre, y_centre = sample.pred.mean(), sample.y.mean()
 
-    def value(mass: Any, x_total: Any, y_total: Any, squares: Any, products: Any) -> Any:
-        fitted = (products - x_total * y_total / mass) / _spread(mass, x_total, squares)
-        return fitted if slope else y_centre + y_total / mass - fitted * (x_centre + x_total / mass)
+    def __init__(self, sample: Sample, units: Units, *, slope: bool) -> None:
+        x, y = _centred(sample.pred, "prediction"), sample.y - sample.y.mean()
+        x_centre, y_centre = sample.pred.mean(), sample.y.mean()
 
-    return _from_sums(sample, units, [x, y, x * x, x * y], value, (-math.inf, math.inf))
+        def value(mass: Any, x_total: Any, y_total: Any, squares: Any, products: Any) -> Any:
+            fitted = (products - x_total * y_total / mass) / _spread(mass, x_total, squares)
+            return fitted if slope else y_centre + y_total / mass - fitted * (x_centre + x_total / mass)
+
+        super().__init__(sample, units, [x, y, x * x, x * y], value, UNBOUNDED)
+        self._slope = slope
+
+    def model_se(self) -> tuple[float, float] | None:
+        _, x, y, *_ = self.columns
+        if not self._slope or len(x) < 3:
+            return None
+        residual = y - self.estimate * x
+        return math.sqrt(dot(residual, residual) / (len(x) - 2) / dot(x, x)), len(x) - 2
 
 
 class ObservedOverExpected(Totals):
@@ -110,12 +133,3 @@ def _spread(mass: Any, total: Any, squares: Any) -> Any:
     """The sum of squares about the mean, or NaN where nothing but rounding error is left."""
     spread = squares - total * total / mass
     return np.where(spread > 1e-12 * squares, spread, np.nan)
-
-
-def _from_sums(
-    sample: Sample, units: Units, columns: list[Floats], value: Any, limits: tuple[float, float]
-) -> Statistic:
-    mass = units.mass(sample)
-    statistic = Totals([mass, *(units.sums(sample.weighted(column)) for column in columns)], value, mass, limits)
-    statistic.long_tailed, statistic.least_size = True, 20.0
-    return statistic

@@ -10,7 +10,7 @@ from testsize.kernels import ranks
 from testsize.kernels.draws import resampled_totals
 from testsize.metrics.sample import Sample, Units
 from testsize.metrics.statistic import Statistic
-from testsize.metrics.totals import unseen_share
+from testsize.metrics.unseen import perfect_auc_limit, unseen_share
 
 ONE_FOR_ALL = np.ones(1), np.zeros(1, dtype=np.int64)  # a weight and a unit that every row shares
 
@@ -25,7 +25,7 @@ class Ranking:
             float(np.count_nonzero(rows) if sample.weight is None else sample.weight[rows].sum())
             for rows in (~sample.y, sample.y)
         )
-        self.all_pairs = self.events * self.non_events
+        self.all_pairs, self.prevalence = self.events * self.non_events, self.events / (self.events + self.non_events)
         self.ordered_pairs = ranks.ordered_pairs(self.tied, self.event, self.weight)
         self.auc = min(max(round(self.ordered_pairs / self.all_pairs, 14), 0.0), 1.0)
         self._row_squares: float | None = None
@@ -127,6 +127,8 @@ class Auc(_Ranked):
     def __init__(self, sample: Sample, units: Units) -> None:
         super().__init__(sample, units)
         self.estimate = self.ranking.auc
+        if self.estimate < 0.5:
+            self.notes = ("An AUC under 0.5 may mean that the score is reversed: higher must mean the positive class.",)
 
     def leave_one_out(self) -> Floats:
         ranking, sums = self.ranking, self.sums
@@ -137,8 +139,7 @@ class Auc(_Ranked):
         if self.units.codes is not None:
             return None
         # Each class holds a share of the information that is the other's share of the rows.
-        prevalence = self.ranking.events / (self.ranking.events + self.ranking.non_events)
-        non_events, events = self.class_sizes
+        prevalence, (non_events, events) = self.ranking.prevalence, self.class_sizes
         return self.ranking.row_squares(), 1 / (prevalence**2 / non_events + (1 - prevalence) ** 2 / events)
 
     def class_influence(self) -> Floats:
@@ -169,15 +170,6 @@ class Auc(_Ranked):
         return share * max(self.estimate - 0.5, 0), share * max(0.5 - self.estimate, 0)
 
 
-def perfect_auc_limit(non_events: float, events: float, z: float) -> float:
-    """The AUC that lies z of its own standard errors below 1, by Newcombe's (2006) variance."""
-    auc = 0.5
-    for _ in range(20):
-        spread = 1 + ((events + non_events) / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc))
-        auc = 1 / (1 + z * z * spread / (events * non_events))
-    return auc
-
-
 class AveragePrecision(_Ranked):
     """Precision averaged over the events, with no interpolation, as scikit-learn defines it."""
 
@@ -198,5 +190,4 @@ class AveragePrecision(_Ranked):
     def unseen(self, z: float) -> tuple[float, float]:
         # A missed event could rank last, where precision is the prevalence; and that too could be lower than seen.
         share = unseen_share(self.class_sizes[1], z)
-        prevalence = self.ranking.events / (self.ranking.events + self.ranking.non_events)
-        return share * max(self.estimate - prevalence * (1 - share), 0), 0.0
+        return share * max(self.estimate - self.ranking.prevalence * (1 - share), 0), 0.0

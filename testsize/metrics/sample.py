@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from testsize.arrays import Flags, Floats, Ints, effective_count
+from testsize.arrays import UNBOUNDED, Flags, Floats, Ints, dot, effective_count
 
 Kept = TypeVar("Kept")
 
@@ -26,7 +25,7 @@ class Sample:
     weight: Floats | None = None  # with a mean near 1
     threshold: float | None = None
     clip: float | None = None  # how far from 0 and 1 probabilities are kept before taking logs
-    bounds: tuple[float, float] = (-math.inf, math.inf)  # of losses
+    bounds: tuple[float, float] = UNBOUNDED  # of losses
     classes: tuple[Any, ...] = ()
     strays: tuple[Any, ...] = ()  # classes that are only predicted, numbered after `classes`
     calls: Flags | None = None  # which rows are called positive, where no threshold on `pred` decides it
@@ -112,6 +111,11 @@ class Units:
         if self.codes is None:
             return np.broadcast_to(1.0, self.count)
         return np.bincount(self.codes, minlength=self.count).astype(float)
+
+    @cached_property
+    def typical_size(self) -> float:
+        """The size of the unit that a random row is in."""
+        return 1.0 if self.codes is None else dot(self.sizes, self.sizes) / len(self.codes)
 
     def sums(self, values: Any) -> Any:
         """Each unit's total. With rows as units that is `values` itself, so flags stay one byte each."""

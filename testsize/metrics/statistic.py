@@ -8,9 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Counts, Floats, blockwise
-
-UNBOUNDED = (-math.inf, math.inf)
+from testsize.arrays import UNBOUNDED, Counts, Floats, blockwise
 
 
 class Statistic(ABC):
@@ -49,6 +47,10 @@ class Statistic(ABC):
 
     def summary(self) -> tuple[float, float] | None:
         """The sum of squared deviations and the effective number of units, if there is a short cut to them."""
+        return None
+
+    def model_se(self) -> tuple[float, float] | None:
+        """The textbook standard error for independent, unweighted rows, with its degrees of freedom, if it has one."""
         return None
 
     def support(self) -> dict[str, int]:

@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Counts, Flags, Floats, blockwise, dot, effective_count
+from testsize.arrays import UNBOUNDED, Counts, Flags, Floats, blockwise, dot, effective_count
 from testsize.errors import UndefinedMetricError
 from testsize.metrics.sample import Sample, Units
-from testsize.metrics.statistic import UNBOUNDED, Statistic
-
-LONGEST_RUN = 20
+from testsize.metrics.statistic import Statistic
+from testsize.metrics.unseen import cautious_size, unseen_share
 
 
 class Totals(Statistic):
@@ -95,6 +94,9 @@ class Rate(Totals):
             return None
         return self.trials * self.estimate * (1 - self.estimate) / (self.trials - 1) ** 2, self.trials
 
+    def model_se(self) -> tuple[float, float]:
+        return math.sqrt(self.estimate * (1 - self.estimate) / self.trials), math.inf
+
     def support(self) -> dict[str, int]:
         return {self.noun: int(np.count_nonzero(self.unit_trials))} if self.clustered and self.noun else {}
 
@@ -151,8 +153,7 @@ class Mean(Totals):
     def unseen(self, z: float) -> tuple[float, float]:
         low, high = self.range
         if self._blunder:
-            sizes = self._units.sizes
-            size = cautious_size(len(self.values), dot(sizes, sizes) / len(self.values))
+            size = cautious_size(len(self.values), self._units.typical_size)
             return 0.0, max(self._blunder * unseen_share(size, z) - self.estimate, 0.0)
         if not math.isfinite(high - low):
             return 0.0, 0.0
@@ -163,21 +164,6 @@ class Mean(Totals):
         rows = self._sample.effective_rows()
         share = unseen_share(math.sqrt(rows * effective_count(self.information)), z)
         return at_high * share * (self.estimate - low), at_low * share * (high - self.estimate)
-
-
-def unseen_share(size: float, z: float) -> float:
-    """The largest share of rows that a sample of this size could plausibly miss altogether (Wilson's bound for 0)."""
-    return z * z / (size + z * z)
-
-
-def cautious_size(rows: float, typical: float, share: float = 1.0) -> float:
-    """What `rows` in clusters of a `typical` size are worth when nothing shows how alike they are.
-
-    A small cluster may be copies of one row, and a large one may fail in a run of about LONGEST_RUN rows. Where only a
-    `share` of a cluster's rows count, so much less of the run does.
-    """
-    run = max(LONGEST_RUN * share, 1.0)
-    return rows * (typical + run - 1) / (typical * run)
 
 
 def mean_of(

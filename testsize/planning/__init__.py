@@ -3,7 +3,7 @@
 from testsize.planning.api import plan
 from testsize.planning.calculators import chance_of_dividing, chance_of_few_events, one_case_shift, selection_optimism
 from testsize.planning.result import Assurance, Budget, PilotSummary, Plan, Scenario, Target, load_plan
-from testsize.planning.sizing import UnreachableError
+from testsize.planning.solving.sizing import UnreachableError
 
 __all__ = [
     "Assurance",

@@ -1,4 +1,4 @@
-"""From arguments to a Plan: pose the questions, solve for what is open, and report."""
+"""From arguments to a Plan: pose the questions, and solve for what is open."""
 
 from __future__ import annotations
 
@@ -8,19 +8,18 @@ from dataclasses import replace
 from typing import Any
 
 from testsize.errors import InputError
-from testsize.inputs.options import whole_number
 from testsize.metrics import canonical_name
-from testsize.metrics.assumed import Assumed
-from testsize.planning import detectable, prose
+from testsize.metrics.expected.assumed import Assumed
 from testsize.planning.arguments import plain_arguments, stated_costs, stated_sizes
-from testsize.planning.budget import budget_of
-from testsize.planning.layout import Layout
+from testsize.planning.forecasting.layout import Layout
 from testsize.planning.problem import Problem, Question, question_of
-from testsize.planning.result import Assurance, Plan, Scenario, Target
-from testsize.planning.sizing import Costs, Goal, Sizes, least, solve
-from testsize.wording import counted, listed, percent
+from testsize.planning.reporting import each_target, report
+from testsize.planning.result import Assurance, Plan
+from testsize.planning.solving import detectable
+from testsize.planning.solving.sizing import Sizes, solve
+from testsize.planning.words import prose
+from testsize.wording import listed
 
-SCENARIOS = 4
 TESTS = ("power", "bound", "noninferiority")
 
 
@@ -35,7 +34,7 @@ def answer(call: Mapping[str, Any]) -> Plan:
     questions = _named([question_of(assumed, sizes, pilot) for assumed in each])
     runs = None
     if "assurance" in given or "n_simulations" in given:
-        from testsize.planning.assurance import checked_runs
+        from testsize.planning.simulation.assurance import checked_runs
 
         runs = checked_runs(given.raw("n_simulations", 1000), call["rng"], call["n_jobs"], given.get("assurance", 0, 1))
         arguments["rng"] = runs.seed
@@ -48,7 +47,7 @@ def answer(call: Mapping[str, Any]) -> Plan:
     if sizes.free():
         _check_targets(questions, sizes)
         if runs and runs.assurance:
-            from testsize.planning.assurance import solve_assured
+            from testsize.planning.simulation.assurance import solve_assured
 
             layout, solved_for, goals = solve_assured(questions, sizes, costs, runs)
         else:
@@ -65,17 +64,17 @@ def answer(call: Mapping[str, Any]) -> Plan:
         place = max(range(len(goals)), key=lambda at: goals[at].gap(layout) if questions[at].has_target else -math.inf)
     problem = Problem(questions, questions[place], sizes, layout, costs)
     if runs:
-        from testsize.planning.assurance import assure
+        from testsize.planning.simulation.assurance import assure
 
         found = assure(problem.binding, layout, runs)
-    targets = _each_target(problem, goals, solved_for) if "targets" in arguments else ()
-    return _report(problem, given, arguments, solved_for, targets, found, pilot)
+    targets = each_target(problem, goals, solved_for) if "targets" in arguments else ()
+    return report(problem, given, arguments, solved_for, targets, found, pilot)
 
 
 def _targets(arguments: dict[str, Any], pilot: Any) -> tuple[Assumed, list[Assumed]]:
     """The call's arguments, and each target's."""
     if pilot is not None:
-        from testsize.planning.pilots import pilot_metric
+        from testsize.planning.pilots.measuring import pilot_metric
 
         own = pilot_metric(pilot)
         if "targets" not in arguments and canonical_name(arguments.setdefault("metric", own)) != own:
@@ -179,138 +178,3 @@ def _at_fixed_size(questions: list[Question], sizes: Sizes, layout: Layout) -> t
         return [detectable.best_bound(first, layout)], "bound"
     target = "margin" if goal.margin else "power"
     raise InputError(f"The size and {target} were both given, so nothing is left to solve for. Leave one out.")
-
-
-def _each_target(problem: Problem, goals: list[Goal], solved_for: str) -> tuple[Target, ...]:
-    layout, sizes, found = problem.layout, problem.sizes, []
-    if len(sizes.free()) > 1:  # the cheapest design's inner sizes stand
-        inner = {"cluster_size": layout.cluster_size, "clusters_per_site": layout.clusters / layout.units}
-        sizes = sizes.fixing(**{level: inner[level] for level in sizes.free()[1:]})
-    for question, goal in zip(problem.questions, goals, strict=True):
-        own = None
-        if sizes.free():
-            own = sizes.whole(sizes.layout(**{solved_for: least([goal], sizes, solved_for) or 0}))
-        found.append(
-            Target(
-                name=question.name,
-                metric=question.forecast.metric.name,
-                share=question.forecast.share,
-                goal=prose.aim(question, question.goal.margin, question.goal.power),
-                rows=own and own.rows,
-                clusters=own and own.clusters,
-                sites=own and own.sites,
-                margin=goal.margin_at(layout),
-                power=goal.power_at(layout),
-                met=bool(own) or not question.has_target or goal.gap(layout) <= 0,
-                binds=question is problem.binding,
-            )
-        )
-    return tuple(found)
-
-
-def _scenarios(problem: Problem, solved_for: str, costs: Costs | None) -> tuple[Scenario, ...]:
-    """The answer across the range of a link between two models that was not given."""
-    question, sizes, found = problem.binding, problem.sizes, []
-    if question.guessed is None:
-        return ()
-    name, (kindest, harshest) = question.guessed
-    for step in range(SCENARIOS):
-        value = round(kindest + (harshest - kindest) * step / (SCENARIOS - 1), 12)
-        other, layout = question_of(question.assumed.changed(**{name: value}), sizes, None), problem.layout
-        if sizes.free():
-            layout = solve([other.goal], sizes, costs)[0]
-        elif solved_for == "difference" and step < SCENARIOS - 1:
-            other = detectable.smallest_difference(other, sizes, layout)
-        whole, goal = sizes.whole(layout), other.goal
-        found.append(
-            Scenario(
-                assumption=name,
-                value=value,
-                rows=whole.rows,
-                clusters=whole.clusters,
-                margin=goal.margin_at(layout),
-                power=goal.power_at(layout),
-                difference=other.forecast.row.value,
-            )
-        )
-    return tuple(found)
-
-
-def _report(
-    problem: Problem,
-    given: Assumed,
-    arguments: dict[str, Any],
-    solved_for: str,
-    targets: tuple[Target, ...],
-    assurance: Assurance | None,
-    pilot: Any,
-) -> Plan:
-    question, layout, sizes = problem.binding, problem.layout, problem.sizes
-    goal, forecast, whole = question.goal, question.forecast, sizes.whole(layout)
-    margin, power, spread = goal.margin_at(layout), goal.power_at(layout), forecast.scatter(layout)
-    prevalence = next((each.prevalence for each in problem.questions if each.forecast.share == 1), question.prevalence)
-    events = None if prevalence is None else round(whole.rows * prevalence)
-    size, stated = prose.size_text(whole, events), prose.assumptions(question, layout, whole)
-    for other in problem.questions:
-        if other is not question:
-            for name, value in prose.assumptions(other, layout, whole).items():
-                if stated.get(name, value) != value:
-                    name = f"{name} ({other.name})"
-                stated[name] = value
-    budget = budget_of(given, goal, layout, whole)
-    candidates = whole_number("candidates", given.raw("candidates"), 2, 10**9) if "candidates" in given else None
-
-    extra = [f"The design effect was {spread.design_effect:.2f}."] if layout.rows > layout.units else []
-    if not sizes.free():
-        extra.append(f"This size is expected to {prose.aim(question, margin, power)}.")
-    if assurance:
-        extra.append(
-            f"Of {counted(assurance.n_simulations, 'simulated study', 'simulated studies')} (seed {assurance.seed}), "
-            f"{assurance.chance:.0%} met the target."
-        )
-    summary = prose.summary(question, size, margin, power, len(problem.questions) - 1, bool(sizes.free()))
-    if "assurance" in arguments:
-        summary = f"{summary} The margin is reached with {percent(arguments['assurance'])} assurance."
-    return Plan(
-        summary=summary,
-        solved_for=solved_for,
-        rows=whole.rows,
-        events=events,
-        clusters=whole.clusters,
-        cluster_size=layout.cluster_size if whole.clusters else None,
-        sites=whole.sites,
-        clusters_per_site=layout.sites and layout.clusters / layout.sites,
-        metric=forecast.metric.name,
-        question=question.kind,
-        expected=forecast.row.value,
-        margin=margin,
-        width=2 * margin if goal.two_sided else None,
-        power=power,
-        bound=goal.null,
-        difference=forecast.row.value if forecast.models else None,
-        confidence_level=question.confidence_level,
-        alternative=question.alternative,
-        method=forecast.method,
-        se=spread.se,
-        df=spread.df
-        if forecast.method == "auto" and not (forecast.row.parts and layout.rows == layout.units)
-        else None,
-        design_effect=spread.design_effect,
-        effective_size=layout.rows * forecast.share / spread.design_effect,
-        icc=forecast.clustering.icc if whole.clusters else None,
-        site_icc=forecast.clustering.site_icc if whole.sites else None,
-        cost=problem.costs and problem.costs.of(layout) * (1 if forecast.paired else 2),
-        binding=question.name if targets else None,
-        targets=targets,
-        scenarios=_scenarios(problem, solved_for, problem.costs),
-        pilot=question.pilot.summary(goal, layout, whole, solved_for) if question.pilot else None,
-        budget=budget,
-        assurance=assurance,
-        assumptions=stated,
-        notes=tuple(prose.notes(question, layout, whole, budget, candidates)),
-        methods=prose.methods(list(problem.questions), question, size, stated, extra),
-        call="\n".join(dict.fromkeys(prose.call(each, whole) for each in problem.questions)),
-        arguments=arguments,
-        pilot_result=pilot,
-        problem=problem,
-    )

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from testsize.errors import InputError
-from testsize.inputs.options import closest, number, whole_number
+from testsize.inputs.options import checked_bounds, closest, number, whole_number
 from testsize.metrics import METRICS
-from testsize.metrics.assumed import Assumed, plain_risks
-from testsize.planning.layout import Clustering
-from testsize.planning.sizing import MOST, MOST_WITHIN, Costs, Sizes
+from testsize.metrics.expected.assumed import Assumed
+from testsize.metrics.expected.risks import plain_risks
+from testsize.planning.forecasting.layout import Clustering
+from testsize.planning.solving.sizing import MOST, MOST_WITHIN, Costs, Sizes
 
 PER_MODEL = ("expected", "sensitivity", "specificity", "auc", "sd", "r2")  # may be a pair, to compare two models
 PER_TARGET = (
@@ -43,10 +44,7 @@ def _plain(name: str, value: Any) -> Any:
             raise InputError(f"{name} must be True or False, not {value!r}.")
         return bool(value)
     if name == "bounds":
-        pair = list(value) if isinstance(value, list | tuple | np.ndarray) else []
-        if len(pair) != 2:
-            raise InputError(f"bounds must be two numbers, low then high, such as (0, 1), not {value!r}.")
-        return [None if end in (None, math.inf, -math.inf) else number("Each of bounds", end) for end in pair]
+        return [end if math.isfinite(end) else None for end in checked_bounds(value)]
     if isinstance(value, list | tuple | np.ndarray) and name in PER_MODEL:
         if np.ndim(value) != 1 or len(value) != 2:
             raise InputError(f"{name} must be one number, or two to compare models, not {value!r}.")
@@ -77,7 +75,7 @@ def stated_sizes(given: Assumed, pilot_clustered: bool, icc_given: bool, site_ic
     rows, clusters, sites = _count(given, "rows", 2), _count(given, "clusters", 2), _count(given, "sites", 2)
     size, per_site = (given.get(name, 1, MOST_WITHIN, closed=True) for name in ("cluster_size", "clusters_per_site"))
     clustered = bool(pilot_clustered or icc_given or clusters or size or "cluster_size_cv" in given)
-    sited = bool(sites or per_site or site_icc_given or "site_size_cv" in given)
+    sited = bool(sites or per_site or site_icc_given or "site_size_cv" in given or "site_cost" in given)
     if sites and per_site and clusters and abs(sites * per_site - clusters) >= 1:
         raise InputError(
             f"sites x clusters_per_site is {sites * per_site:,g}, but clusters is {clusters:,}. Leave one out."

@@ -9,10 +9,10 @@ import pandas as pd
 
 from testsize.errors import InputError
 from testsize.inputs.options import choice, number
-from testsize.planning.layout import Layout
+from testsize.planning.forecasting.layout import Layout
 from testsize.planning.problem import Problem
 from testsize.planning.result import Plan
-from testsize.planning.sizing import MOST
+from testsize.planning.solving.sizing import MOST
 
 CURVE_POINTS, GRID_POINTS = 40, 14
 MOST_POINTS = 10_000
@@ -72,7 +72,7 @@ def _table(plan: Plan, problem: Problem, changes: list[dict[str, float]]) -> pd.
             "clusters_per_site": sites and clusters / sites,
             "margin": goal.margin_at(layout),
             "power": power,
-            "cost": problem.costs and problem.costs.of(layout) * (1 if goal.forecast.paired else 2),
+            "cost": problem.cost_of(layout),
         }
         rows.append({name: value for name, value in row.items() if value is not None})
     return pd.DataFrame(rows)

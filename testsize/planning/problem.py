@@ -8,18 +8,18 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from testsize.errors import InputError
-from testsize.inputs.options import ALTERNATIVES, choice
+from testsize.inputs.options import ALTERNATIVES, checked_bounds, choice
 from testsize.metrics import Metric, metric_named
-from testsize.metrics.assumed import Assumed
-from testsize.metrics.contribution import Contribution
-from testsize.planning import comparisons, textbook
+from testsize.metrics.expected.assumed import Assumed
+from testsize.metrics.expected.contribution import Contribution
 from testsize.planning.arguments import PER_MODEL, stated_clustering
-from testsize.planning.forecast import Forecast
-from testsize.planning.layout import Layout
-from testsize.planning.sizing import Costs, Goal, Sizes
+from testsize.planning.forecasting import comparisons, textbook
+from testsize.planning.forecasting.forecast import Forecast
+from testsize.planning.forecasting.layout import Layout
+from testsize.planning.solving.sizing import Costs, Goal, Sizes
 
 if TYPE_CHECKING:
-    from testsize.planning.pilots import Pilot
+    from testsize.planning.pilots.measuring import Pilot
 
 SIDES = {"greater": 1, "higher": 1, "less": -1, "lower": -1}
 
@@ -58,6 +58,10 @@ class Problem:
     layout: Layout
     costs: Costs | None
 
+    def cost_of(self, layout: Layout) -> float | None:
+        """Models that are not paired each have a test set of their own."""
+        return self.costs and self.costs.of(layout) * (1 if self.binding.forecast.paired else 2)
+
 
 def is_comparison(given: Mapping[str, Any]) -> bool:
     linked = any(name in given for name in ("noninferiority", "disagreement", "correlation", "paired"))
@@ -68,16 +72,15 @@ def question_of(assumed: Assumed, sizes: Sizes, pilot_result: Any) -> Question:
     metric = metric_named(assumed.raw("metric"))
     method = assumed.raw("method", "auto")
     method = choice("method", method.replace("-", "_") if isinstance(method, str) else method, textbook.METHODS)
-    if "bounds" in assumed and isinstance(bounds := assumed.given["bounds"], list):
-        ends = [infinite if end is None else end for end, infinite in zip(bounds, (-math.inf, math.inf), strict=True)]
-        assumed = assumed.changed(bounds=tuple(ends))
+    if "bounds" in assumed:
+        assumed = assumed.changed(bounds=checked_bounds(assumed.given["bounds"]))
     guessed = None
     if pilot_result is None:
         pilot = None
         forecast, guessed = _from_assumptions(metric, assumed, sizes, method)
         prevalence = assumed.prevalence if "binary" in metric.build and "r2" not in assumed else None
     else:
-        from testsize.planning.pilots import from_pilot
+        from testsize.planning.pilots.forecast import from_pilot
 
         pilot, forecast = from_pilot(metric, pilot_result, assumed, sizes, method)
         prevalence = pilot.prevalence
@@ -163,7 +166,7 @@ def _goal(assumed: Assumed, forecast: Forecast, level: float) -> tuple[str, Goal
     elif bound is not None or power is not None:
         if bound is not None:
             assumed.need("bound", low, high)
-        if metric.name == "mean" and "expected" not in assumed and forecast.row.rows is not None:
+        if metric.of_scores and "expected" not in assumed and forecast.row.rows is not None:
             raise assumed.missing("expected, to test it against a bound")
         side = good or (int(math.copysign(1, value - bound)) if bound is not None else 1)
         kind, null, two_sided = "bound", bound, alternative == "two-sided"

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from testsize.calls import plan_call, plan_command
 from testsize.errors import InputError
 from testsize.results import UNLISTED, Result
 
@@ -140,25 +142,20 @@ class Plan(Result):
     notes: tuple[str, ...] = ()
     methods: str  # a paragraph for a protocol
     call: str  # the `interval` or `compare` call that it was sized for
-    arguments: Mapping[
-        str, Any
-    ]  # as JSON values: `plan(**arguments)` gives this plan again, with `pilot=` if it had one
+    arguments: Mapping[str, Any]  # as JSON values; with its pilot, if any, they give this plan again
     pilot_result: Any = field(default=None, metadata=UNLISTED, repr=False, compare=False)
     problem: Problem | None = field(default=None, metadata=UNLISTED, repr=False, compare=False)
 
     @property
     def python(self) -> str:
         """The call that makes this plan."""
-        from testsize.planning.calls import python_call
-
-        return python_call(self.arguments, self.pilot is not None)
+        return plan_call("ts.plan", self.arguments, self.pilot is not None)
 
     @property
     def command(self) -> str:
         """The command that makes this plan."""
-        from testsize.planning.calls import command_line
-
-        return command_line(self.arguments, self.pilot is not None)
+        table = {"pilot": "FILE", "y": "COLUMN", "pred": "COLUMN", "cluster": "COLUMN"} if self.pilot else {}
+        return plan_command(self.arguments, width=math.inf, **table)
 
     def replan(self, **changes: Any) -> Plan:
         """The plan with some arguments changed. None leaves one out."""
@@ -194,7 +191,7 @@ class Plan(Result):
 
     def assure(self, n_simulations: int = 1000, *, rng: Any = None, n_jobs: int | None = None) -> Assurance:
         """Simulate this study: the spread of margins, the chance of meeting the (binding) target, and coverage."""
-        from testsize.planning.assurance import assure, checked_runs
+        from testsize.planning.simulation.assurance import assure, checked_runs
 
         problem = self._problem()
         return assure(problem.binding, problem.layout, checked_runs(n_simulations, rng, n_jobs))

@@ -1,12 +1,13 @@
 """Split a table by the right unit, audit any split, and count the looks at a locked test set."""
 
-from testsize.splitting.auditing import Audit, audit
+from testsize.splitting.audits.auditing import Audit, audit
+from testsize.splitting.audits.leaks import Leak
+from testsize.splitting.audits.shifts import Shift
 from testsize.splitting.folds import Folds
-from testsize.splitting.holdout import Split, split
-from testsize.splitting.leaks import Leak
-from testsize.splitting.lock import Look, record_look
-from testsize.splitting.manifest import Manifest, open_manifest
-from testsize.splitting.shifts import Shift
+from testsize.splitting.holdout import split
+from testsize.splitting.lock.log import Look, record_look
+from testsize.splitting.lock.manifest import Manifest, open_manifest
+from testsize.splitting.result import Split
 from testsize.splitting.tally import Part
 
 __all__ = [

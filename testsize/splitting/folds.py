@@ -9,7 +9,7 @@ import pandas as pd
 
 from testsize.arrays import Flags, Ints
 from testsize.errors import InputError
-from testsize.splitting.balance import Cut
+from testsize.splitting.designs.balance import Cut
 from testsize.wording import counted
 
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from functools import cached_property
+from dataclasses import fields
 from os import PathLike
 from typing import Any
 
@@ -16,67 +15,22 @@ from testsize.errors import InputError
 from testsize.inputs.columns import as_table, names_in
 from testsize.inputs.options import number, seed, whole_number
 from testsize.metrics import canonical_name
-from testsize.results import UNLISTED, Result, plain
-from testsize.splitting.balance import Cut
-from testsize.splitting.design import Design, Rule
+from testsize.results import Result, plain
+from testsize.splitting.columns.units import Names, Together
+from testsize.splitting.designs.balance import Cut
+from testsize.splitting.designs.design import Design, Rule
+from testsize.splitting.designs.periods import Periods
 from testsize.splitting.folds import Folds
-from testsize.splitting.manifest import Manifest, check_row_ids, make_manifest
-from testsize.splitting.periods import Periods
+from testsize.splitting.lock.manifest import check_row_ids
 from testsize.splitting.remarks import notes_on, warnings_on, why_inexact
+from testsize.splitting.result import Split
 from testsize.splitting.sizes import Size, check_room, in_words, judge, read_size
-from testsize.splitting.tally import Levels, Part, absent_levels, tally_levels, tally_parts
-from testsize.splitting.units import Names, Together
+from testsize.splitting.tally import absent_levels, tally_levels, tally_parts
 from testsize.wording import listed
 
 DEFAULT_TEST = 0.2
 MOST_FOLDS = 100
 LABELS = ("train", "validation", "test", "excluded")
-
-
-@dataclass(frozen=True, eq=False)
-class Split(Result):
-    """A table's rows, divided.
-
-    `partition` holds one label a row, with the table's index: "train", "validation", "test" or, for rows given up
-    to a gap, a buffer or a cluster that spans a cutoff, "excluded". `parts` counts each partition, `levels` each
-    stratum, and `folds` what each fold holds out. `rule` and `rng` are what it takes to repeat the split.
-    """
-
-    claim: str
-    statement: str
-    rule: dict[str, Any]
-    rng: int | None  # None when nothing was drawn at random
-    parts: dict[str, Part]
-    event: str | None  # what `Part.events` counts, such as "y = 1"
-    levels: Levels
-    folds: list[Part]
-    plan: dict[str, Any] | None = field(repr=False)
-    metrics: list[str]
-    threshold: float | None
-    notes: list[str]
-    warnings: list[str]
-    partition: pd.Series = field(metadata=UNLISTED, repr=False)
-    cv: Folds | None = field(metadata=UNLISTED, repr=False)
-    _locked: pd.DataFrame | None = field(metadata=UNLISTED, repr=False)
-
-    @property
-    def development(self) -> Flags:
-        """Which rows may be used to build the model: those for training and validation."""
-        return self.partition.isin(["train", "validation"]).to_numpy()
-
-    @property
-    def test(self) -> Flags:
-        """Which rows are for the test."""
-        return self.partition.eq("test").to_numpy()
-
-    @cached_property
-    def manifest(self) -> Manifest | None:
-        """The lock on the test set, or None when no `id` was named. It has `to_json` and `save`."""
-        return None if self._locked is None else make_manifest(self, self._locked)
-
-    def to_frame(self) -> pd.DataFrame:
-        """The columns to put beside the table: the partition and, if there are folds, those too."""
-        return pd.DataFrame({"partition": self.partition, **(self.cv.columns(self.partition) if self.cv else {})})
 
 
 def split(
@@ -166,7 +120,7 @@ def split(
 
     design = Design(table, rule, rng)
     everything = np.ones(len(table), dtype=bool)
-    totals = design.counter(everything)
+    totals = design.census(everything)
     counts = {"rows": test_rows, "clusters": test_clusters, "sites": test_sites}
     if test_sites is not None and design.claim != "new_sites":
         raise InputError('test_sites holds out whole sites, so it needs site and claim="new_sites".')
@@ -195,10 +149,10 @@ def split(
         statement=design.statement(held.cutoff),
         rule=_recorded(options, rule, planned=plan is not None),
         rng=None if design.time else rng,
-        parts=tally_parts(parts, design.counter, design.time),
+        parts=tally_parts(parts, design.census, design.time),
         event=design.events.definition if design.events else None,
         levels=tally_levels(parts, design.strata),
-        folds=list(tally_parts(fold_rows, design.counter, design.time).values()),
+        folds=list(tally_parts(fold_rows, design.census, design.time).values()),
         plan=plan,
         metrics=metrics or (_planned_metrics(plan) if plan else []),
         threshold=threshold,
@@ -219,7 +173,7 @@ def _hold_out(design: Design, part: str, active: Flags, size: Size | None, cutof
     if size and cutoff is not None and not size.at_least:
         raise InputError(f"{option} and {size.asked} each fix the {part} set. Give one of them.")
     if size:
-        check_room(size, design.counter(active), part, whole_sites=design.claim == "new_sites")
+        check_room(size, design.census(active), part, whole_sites=design.claim == "new_sites")
     if cutoff is not None and isinstance(design.method, Periods):
         cut = design.method.cut_at(active, design.method.time.point(cutoff, option))
     else:
@@ -227,7 +181,7 @@ def _hold_out(design: Design, part: str, active: Flags, size: Size | None, cutof
         cut = design.method.hold_out(active, size, explain=part == "test")
     if not size:
         return cut, []
-    warning = judge(size, design.counter(cut.held), len(active), part, lambda: why_inexact(design))
+    warning = judge(size, design.census(cut.held), len(active), part, lambda: why_inexact(design))
     return cut, [warning] if warning else []
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from testsize.arrays import Flags
-from testsize.splitting.balance import FEW_LEVELS, Cut
-from testsize.splitting.design import Design
-from testsize.splitting.keys import MISSING
+from testsize.splitting.columns.keys import MISSING
+from testsize.splitting.designs.balance import FEW_LEVELS, Cut
+from testsize.splitting.designs.design import Design
 from testsize.splitting.sizes import Size, in_words
 from testsize.splitting.tally import absence_warnings, absent_levels
 from testsize.wording import counted, listed, percent
@@ -29,7 +29,7 @@ def why_inexact(design: Design) -> str:
 def notes_on(design: Design, parts: Mapping[str, Flags], size: Size | None) -> list[str]:
     notes = list(design.notes)
     if size and size.plan:
-        reached = design.counter(parts["test"])
+        reached = design.census(parts["test"])
         notes.append(
             f"The plan needs {in_words(size.counts)}. "
             f"The test set has {in_words({kind: reached[kind] for kind in size.counts})}."
@@ -57,7 +57,7 @@ def warnings_on(design: Design, parts: Mapping[str, Flags], size: Size | None, t
         if name in parts:
             absent = absent_levels(classes, parts[name], used)
             warnings += absence_warnings(absent, "training" if name == "train" else name)
-    clusters = design.counter.clusters
+    clusters = design.census.clusters
     if design.claim == "new_sites" and len(design.whole) == 1:
         clusters = None  # they are the sites, which have their own warning
     if clusters and clusters.count(test.held) == 1:

@@ -12,8 +12,8 @@ from testsize.arrays import Flags
 from testsize.errors import InputError
 from testsize.inputs.options import number, whole_number
 from testsize.results import Result
-from testsize.splitting.strata import Events
-from testsize.splitting.units import Grouping
+from testsize.splitting.columns.strata import Events
+from testsize.splitting.columns.units import Grouping
 from testsize.wording import counted, listed, percent
 
 KINDS = ("rows", "clusters", "events", "sites")
@@ -30,7 +30,7 @@ class Size:
 
 
 @dataclass(frozen=True)
-class Counter:
+class Census:
     """Counts any set of rows in each kind that the table has."""
 
     clusters: Grouping | None

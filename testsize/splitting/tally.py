@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from testsize.arrays import Flags
-from testsize.splitting.sizes import Counter
-from testsize.splitting.strata import Stratum
-from testsize.splitting.times import Timeline
+from testsize.splitting.columns.strata import Stratum
+from testsize.splitting.columns.times import Timeline
+from testsize.splitting.sizes import Census
 from testsize.wording import quoted
 
 Levels = dict[str, dict[str, dict[str, int]]]  # rows by column, level and partition
@@ -27,10 +27,10 @@ class Part:
     last: str | None = None
 
 
-def tally_parts(parts: Mapping[str, Flags], counter: Counter, time: Timeline | None) -> dict[str, Part]:
+def tally_parts(parts: Mapping[str, Flags], census: Census, time: Timeline | None) -> dict[str, Part]:
     found = {}
     for name, rows in parts.items():
-        counts = counter(rows)
+        counts = census(rows)
         first, last = (time.show(end(time.values[rows])) if time else None for end in (np.min, np.max))
         found[name] = Part(share=counts["rows"] / len(rows), first=first, last=last, **counts)
     return found

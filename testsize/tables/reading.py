@@ -15,14 +15,14 @@ from testsize.errors import InputError
 from testsize.inputs.columns import names_in
 from testsize.inputs.options import choice, number
 from testsize.tables.cells import Cells, Column, Request, flags, is_blank
-from testsize.tables.dates import read_dates
-from testsize.tables.delimited import read_delimited
-from testsize.tables.header import repeated
-from testsize.tables.labels import numbers_or_texts, read_ids, read_labels, read_unnamed
-from testsize.tables.numbers import read_numbers
-from testsize.tables.records import read_json_lines, read_parquet
+from testsize.tables.formats.delimited import read_delimited
+from testsize.tables.formats.header import repeated
+from testsize.tables.formats.records import read_json_lines, read_parquet
 from testsize.tables.sources import MAX_MEGABYTES, Origin, Source, opened
-from testsize.tables.texts import Texts
+from testsize.tables.values.dates import read_dates, read_times
+from testsize.tables.values.labels import numbers_or_texts, read_ids, read_labels, read_unnamed
+from testsize.tables.values.numbers import read_numbers
+from testsize.tables.values.texts import Texts
 from testsize.tables.writing import TableFile
 
 Names = str | Sequence[str | None] | None
@@ -31,7 +31,14 @@ _TOTALS = re.compile(r"\s*((grand |sub)?totals?|sum|mean|average)\s*:?\s*", re.I
 
 
 def read_table(
-    source: Origin, *, columns: Names = (), ids: Names = (), numbers: Names = (), dates: Names = (), **options: Any
+    source: Origin,
+    *,
+    columns: Names = (),
+    ids: Names = (),
+    numbers: Names = (),
+    dates: Names = (),
+    times: Names = (),
+    **options: Any,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, Parquet, Excel or JSON Lines file, gzipped or not, as people really save it.
 
@@ -39,7 +46,7 @@ def read_table(
     show where the header is, match despite letter case and stray spaces, and come back as you spelled them.
 
     - `ids` stay text, so `007` and `7` are two donors.
-    - `numbers` must be numbers, and `dates` become datetimes.
+    - `numbers` must be numbers, and `dates` become datetimes. `times` may be either.
     - `columns` become numbers or booleans if they all are, and otherwise labels, with `Yes` and `yes` as one.
     - `only=True` loads just the named columns.
 
@@ -52,7 +59,7 @@ def read_table(
     0   007  0.25
     1     7  0.50
     """
-    return open_table(source, columns=columns, ids=ids, numbers=numbers, dates=dates, **options).frame
+    return open_table(source, columns=columns, ids=ids, numbers=numbers, dates=dates, times=times, **options).frame
 
 
 def open_table(
@@ -62,6 +69,7 @@ def open_table(
     ids: Names = (),
     numbers: Names = (),
     dates: Names = (),
+    times: Names = (),
     only: bool = False,
     sheet: str | None = None,
     decimal: str | None = None,
@@ -80,7 +88,13 @@ def open_table(
         if value is not None:
             choice(option, value, choices)
     # A column named twice is read in the strictest way, which is the last here.
-    roles = [(columns, numbers_or_texts), (ids, read_ids), (numbers, read_numbers), (dates, read_dates)]
+    roles = [
+        (columns, numbers_or_texts),
+        (ids, read_ids),
+        (numbers, read_numbers),
+        (times, read_times),
+        (dates, read_dates),
+    ]
     readers = {str(name): reader for names, reader in roles for name in names_in(names) if name is not None}  # type: ignore[arg-type]
     if only and not readers:
         raise InputError("only=True loads the named columns, but none was named. Name some, or leave it out.")
@@ -101,19 +115,9 @@ def open_table(
     return TableFile(pd.DataFrame(read, copy=False), None if only else cells, file.path)
 
 
-def sheet_names(source: Origin, *, max_megabytes: float = MAX_MEGABYTES) -> list[str]:
-    """A workbook's visible sheets, or nothing for any other kind of file."""
-    with opened(source, max_megabytes) as file:
-        if not file.starts_with(*_WORKBOOK_MARKS):
-            return []
-        from testsize.tables.workbooks import open_workbook, visible_sheets
-
-        return visible_sheets(open_workbook(file))
-
-
 def _read_cells(source: Source, request: Request) -> Cells:
     if source.starts_with(*_WORKBOOK_MARKS):
-        from testsize.tables.workbooks import read_workbook
+        from testsize.tables.formats.workbooks import read_workbook
 
         return read_workbook(source, request)
     if request.sheet is not None:

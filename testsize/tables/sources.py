@@ -14,6 +14,8 @@ from os import PathLike
 from pathlib import Path
 from typing import IO
 
+from charset_normalizer import from_bytes
+
 from testsize.errors import InputError
 
 Origin = str | PathLike[str] | IO[bytes]
@@ -53,27 +55,21 @@ class Source:
 
     def text(self, encoding: str | None) -> tuple[bytes, str]:
         """The text as UTF-8 without a byte-order mark, and the encoding that it came in."""
-        data = self.read()
-        if encoding is None and data.isascii():
-            return data, "utf_8"
-        encoding = encoding or self._encoding_of(data)
-        try:
-            return data.decode(encoding).removeprefix("\ufeff").encode(), encoding
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f"{self.name} cannot be read with encoding={encoding!r}: {error}.") from None
-
-    def _encoding_of(self, data: bytes) -> str:
-        from charset_normalizer import from_bytes
-
-        # A table is not prose, so the library's sense of what looks garbled is off: the strictest fit wins.
-        fits = from_bytes(data, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False)
-        found = min(fits, key=lambda fit: ENCODINGS.index(fit.encoding), default=None)
+        if encoding is not None:
+            try:
+                return self.read().decode(encoding).removeprefix("\ufeff").encode(), encoding
+            except (LookupError, UnicodeError) as error:
+                raise InputError(f"{self.name} cannot be read with encoding={encoding!r}: {error}.") from None
+        # A table is not prose, so the library gets no sample to judge, and takes the first encoding that fits.
+        found = from_bytes(
+            self.read(), steps=1, chunk_size=1, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
+        ).best()
         if found is None:
             raise InputError(
                 f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252, nor an Excel or Parquet file. "
                 'Save it as one of those, or name its encoding, as in encoding="shift_jis".'
             )
-        return "utf_8_sig" if found.bom and found.encoding == "utf_8" else found.encoding
+        return str(found).encode(), "utf_8_sig" if found.bom and found.encoding == "utf_8" else found.encoding
 
     def damaged(self, kind: str, error: object) -> InputError:
         return InputError(f"{self.name} cannot be read as {kind} ({error}). Save or copy it again.")

@@ -24,7 +24,7 @@ import pyarrow.compute as pc
 from testsize.errors import InputError
 from testsize.files import check_folder, same_file, write_atomic
 from testsize.tables.cells import Cells, as_text, flags
-from testsize.tables.header import name_key
+from testsize.tables.formats.header import name_key
 from testsize.wording import listed
 
 ENDINGS = (".csv", ".tsv", ".jsonl", ".csv.gz", ".tsv.gz", ".jsonl.gz", ".parquet", ".xlsx")
@@ -138,8 +138,11 @@ def _delimited(cells: Cells, kind: str) -> bytes:
     writer.writerows(zip(*columns, strict=True))
     try:
         return text.getvalue().encode(cells.encoding)
-    except UnicodeEncodeError:  # an added label that the old encoding lacks
-        return text.getvalue().encode("utf_8_sig")
+    except UnicodeEncodeError as error:
+        lacking = error.object[error.start : error.end]
+        raise InputError(
+            f"The table's encoding, {cells.encoding}, has no {lacking!r}. Write .xlsx or .parquet."
+        ) from None
 
 
 def _refuse_formulas(cells: Cells, columns: Sequence[Sequence[str | None]]) -> None:

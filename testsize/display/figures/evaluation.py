@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from testsize.display.theme import NEUTRAL, colour, figure, label
+from testsize.display.theme import NEUTRAL, colour, dash, figure, label
 from testsize.evaluation import curves
 from testsize.evaluation.report import Report
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-DASHES = ("solid", "dash", "dashdot", "longdash")  # so that models differ in print too
 REFERENCE = {"color": NEUTRAL, "width": 1, "dash": "dot"}
 UNIT_AXIS = {"range": [-0.01, 1.01], "constrain": "domain"}
 
@@ -92,7 +91,7 @@ def _add_models(drawing: Figure, report: Report, find: Callable[..., curves.Curv
             showlegend=False,
             hoverinfo="skip",
         )
-        line = {"color": colour(model), "width": 2, "dash": DASHES[model % len(DASHES)]}
+        line = {"color": colour(model), "width": 2, "dash": dash(model)}
         drawing.add_scatter(
             x=_short(curve.x), y=_short(curve.y), mode="lines", line=line, name=label(name), legendgroup=str(model)
         )

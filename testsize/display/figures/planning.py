@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from testsize.display import theme
+from testsize.display.figures.lines import FORMS
 from testsize.errors import InputError
 from testsize.planning import Assurance, Plan
 
@@ -18,9 +19,14 @@ MARGIN_FACTORS = (1 / 2, 2 / 3, 5 / 6, 4 / 3, 5 / 3, 2)
 POWERS = [0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99]
 
 
-def _title(plan: Plan, level: str) -> str:
+def title_in(plan: Plan, field: str) -> str:
+    """What one of a plan's fields is called on an axis or in a table."""
     per_site = f"{'Clusters' if plan.clusters else 'Rows'} per site"
-    return {"cluster_size": "Rows per cluster", "clusters_per_site": per_site}.get(level, level.capitalize())
+    return {"cluster_size": "Rows per cluster", "clusters_per_site": per_site}.get(field, field.capitalize())
+
+
+def quantity_of(plan: Plan) -> str:
+    return "margin" if plan.power is None else "power"
 
 
 def _log_axis(title: str, values: Any) -> dict[str, Any]:
@@ -36,21 +42,6 @@ def _log_axis(title: str, values: Any) -> dict[str, Any]:
     }
 
 
-def _mark(figure: Figure, x: float, y: float, text: str, position: str) -> None:
-    figure.add_scatter(
-        x=[x],
-        y=[y],
-        mode="markers+text",
-        text=[text],
-        textposition=position,
-        textfont={"color": theme.colour(1)},
-        marker={"size": 12, "color": theme.colour(1), "line": {"color": "white", "width": 1.5}},
-        name="Plan",
-        cliponaxis=False,
-        hoverinfo="skip",
-    )
-
-
 def plot_plan(plan: Plan, vary: str | None = None) -> Figure:
     """Margin, or power for a test, against one size, with the plan marked. `vary` is as in `Plan.curve`.
 
@@ -59,9 +50,9 @@ def plot_plan(plan: Plan, vary: str | None = None) -> Figure:
     from testsize.planning.exploring import default_level, levels
 
     table, level = plan.curve(vary), vary or default_level(plan)
-    quantity, form = ("margin", ".3g") if plan.power is None else ("power", ".0%")
+    form = FORMS[quantity := quantity_of(plan)]
     table = table[np.isfinite(table[quantity])]
-    inner, title = level != levels(plan)[0], _title(plan, level)
+    inner, title = level != levels(plan)[0], title_in(plan, level)
     figure = theme.figure(
         xaxis=_log_axis(title, table[level]) if inner else {"title": title, "tickformat": ",d"},
         yaxis={"title": quantity.capitalize(), "rangemode": "tozero", "tickformat": "" if plan.power is None else form},
@@ -79,8 +70,8 @@ def plot_plan(plan: Plan, vary: str | None = None) -> Figure:
             annotation_position="bottom left",
         )
     size, value = getattr(plan, level), getattr(plan, quantity)
-    _mark(figure, size, value, f" {size:,.6g}: {value:{form}}", "top right" if plan.power is None else "bottom right")
-    return figure
+    corner = "top right" if plan.power is None else "bottom right"
+    return theme.mark(figure, size, value, name="Plan", text=[f" {size:,.6g}: {value:{form}}"], textposition=corner)
 
 
 def plot_tradeoff(plan: Plan) -> Figure:
@@ -88,9 +79,9 @@ def plot_tradeoff(plan: Plan) -> Figure:
     from testsize.planning.exploring import levels
 
     table, (outer, inner) = plan.grid(), levels(plan)[:2]
-    quantity, form = ("margin", ".3g") if plan.power is None else ("power", ".0%")
+    form = FORMS[quantity := quantity_of(plan)]
     figure = theme.figure(
-        xaxis=_log_axis(_title(plan, outer), table[outer]), yaxis=_log_axis(_title(plan, inner), table[inner])
+        xaxis=_log_axis(title_in(plan, outer), table[outer]), yaxis=_log_axis(title_in(plan, inner), table[inner])
     )
 
     def contour(column: str, value: float, name: str, line: dict[str, Any], labelled: bool = False) -> None:
@@ -116,8 +107,7 @@ def plot_tradeoff(plan: Plan) -> Figure:
     contour(quantity, value, f"{quantity.capitalize()} {value:{form}}", {"color": theme.colour(0), "width": 3})
     if plan.cost:
         contour("cost", plan.cost, "Same cost", {"color": theme.colour(2), "width": 2, "dash": "dash"})
-    _mark(figure, getattr(plan, outer), getattr(plan, inner), "", "top right")
-    return figure
+    return theme.mark(figure, getattr(plan, outer), getattr(plan, inner), name="Plan")
 
 
 def plot_assurance(assurance: Assurance) -> Figure:

@@ -1,50 +1,20 @@
 """An interval or a comparison as a sentence fit for a paper."""
 
-from testsize.display.document import Block, Document, Figure, Notes, Paragraph, Table
+from testsize.display.document import Block, Document, Figure, Notes, Paragraph, filled_table
 from testsize.display.figures.forest import forest
-from testsize.intervals.result import Comparison, Interval, Undefined
-from testsize.intervals.sites import NewSite
-from testsize.metrics import METRICS
+from testsize.display.phrases import (
+    cell,
+    count_text,
+    estimate_text,
+    limits_text,
+    p_text,
+    size_text,
+    title_of,
+)
+from testsize.intervals.result import Comparison, Interval
+from testsize.intervals.sites.result import NewSite
 from testsize.results import Result
-from testsize.wording import counted, percent, rounded
-
-
-def title_of(metric: str) -> str:
-    return METRICS[metric].title if metric in METRICS else metric
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def limits_text(found: Interval | NewSite) -> str:
-    low, high = (_limit_text(limit, found) for limit in (found.low, found.high))
-    return {"greater": f"at least {low}", "less": f"at most {high}"}.get(found.alternative, f"{low} to {high}")
-
-
-def estimate_text(found: Interval | NewSite) -> str:
-    return _limit_text(found.estimate, found)
-
-
-def _limit_text(value: float, found: Interval | NewSite) -> str:
-    """To the digits that suit the nearer limit, so that a lopsided interval keeps its short side."""
-    sides = [side for side in (found.estimate - found.low, found.high - found.estimate) if side > 0]
-    margin = max(min(found.margin, 3 * min(sides, default=0)), found.margin / 10)
-    if isinstance(found, Comparison):  # a limit must not round onto the null, or it would seem to contradict p
-        nearest = min(abs(found.low - found.null), abs(found.high - found.null))
-        margin = max(min(margin, 19 * nearest), margin / 100)
-    return rounded(value, margin)
-
-
-def p_text(p_value: float) -> str:
-    return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}" if p_value < 0.1 else f"{p_value:.2f}"
-
-
-def size_text(rows: int, events: int | None, clusters: int, noun: str = "cluster") -> str:
-    with_events = "" if events is None else f" ({counted(events, 'event')})"
-    if clusters == rows:
-        return counted(rows, "independent row") + with_events
-    return f"{counted(rows, 'row')}{with_events} from {counted(clusters, noun)}"
+from testsize.wording import capitalised, counted, percent, rounded
 
 
 def method_text(found: Interval) -> str:
@@ -72,17 +42,6 @@ def sentence(found: Interval) -> str:
     )
 
 
-def cell(found: Interval | NewSite | Undefined) -> str:
-    """An estimate and its limits, for a table."""
-    if isinstance(found, Undefined):
-        return "undefined" if found.estimate is None else f"{found.estimate:.3g} (no interval)"
-    return f"{estimate_text(found)} ({limits_text(found)})"
-
-
-def count_text(count: int | None) -> str:
-    return "" if count is None else f"{count:,}"
-
-
 def _new_site(found: NewSite) -> Document:
     name, level = title_of(found.metric), percent(found.confidence_level)
     scale = "" if found.scale == "identity" else f" on the {found.scale} scale"
@@ -105,21 +64,13 @@ def _new_site(found: NewSite) -> Document:
                 lead=True,
             ),
             Paragraph(f"The average over sites is {cell(found.average)}, and their SD {found.between_sd:.2g}{scale}."),
-            table(["Site", "Rows", "Events", f"{capitalised(name)} ({level} CI)", "Not averaged"], rows),
+            filled_table(["Site", "Rows", "Events", f"{capitalised(name)} ({level} CI)", "Not averaged"], rows),
             Notes(found.notes),
             Figure(
                 lambda: forest({site.name: site.result for site in found.sites}, summaries, capitalised(name)),
                 f"{capitalised(name)} at each site.",
             ),
         ],
-    )
-
-
-def table(columns: list[str], rows: list[list[str]], caption: str = "", text_columns: int = 1) -> Table:
-    """A table without the columns that have nothing in them."""
-    kept = [place for place in range(len(columns)) if any(row[place] for row in rows)]
-    return Table(
-        [columns[place] for place in kept], [[row[place] for place in kept] for row in rows], caption, text_columns
     )
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from testsize.display.document import Block, Code, Document, Figure, Heading, Notes, Paragraph, Table
+from testsize.display.document import Block, Code, Document, Figure, Heading, Notes, Paragraph, Table, filled_table
 from testsize.display.figures import planning as figures
 from testsize.planning import Assurance, PilotSummary, Plan
 from testsize.results import Result
@@ -28,7 +28,7 @@ def describe(result: Result) -> Document:
     if result.assurance:
         blocks += [Paragraph(_assurance_text(result.assurance)), *_assurance_figure(result.assurance)]
     if result.pilot is None or result.pilot_result is not None:
-        quantity = "Margin" if result.power is None else "Power"
+        quantity = figures.quantity_of(result).capitalize()
         blocks.append(Figure(partial(figures.plot_plan, result), f"{quantity} against size, with the plan marked."))
     blocks += [Heading("Assumptions"), Notes([f"{name}: {value}" for name, value in result.assumptions.items()])]
     blocks += [Heading("Sized for"), Code(result.call), Heading("Methods"), Paragraph(result.methods)]
@@ -68,12 +68,6 @@ def _cell(value: float | None, form: str) -> str:
     return "" if value is None else format(value, form)
 
 
-def _table(columns: list[str], rows: list[list[str]], caption: str, text_columns: int = 1) -> Table:
-    """Without the columns that are empty."""
-    kept = [place for place in range(len(columns)) if any(row[place] for row in rows)]
-    return Table([columns[at] for at in kept], [[row[at] for at in kept] for row in rows], caption, text_columns)
-
-
 def _targets(plan: Plan) -> Table:
     rows = [
         [
@@ -87,7 +81,7 @@ def _targets(plan: Plan) -> Table:
         for target in plan.targets
     ]
     columns = ["Target", "Goal", "Sites", "Clusters", "Rows", "Margin", "Power", "Status"]
-    return _table(columns, rows, "The size that each target needs alone, and what the plan gives it", 2)
+    return filled_table(columns, rows, "The size that each target needs alone, and what the plan gives it", 2)
 
 
 def _scenarios(plan: Plan) -> Table:
@@ -103,7 +97,7 @@ def _scenarios(plan: Plan) -> Table:
         for each in plan.scenarios
     ]
     caption = f"The answer depends on the models' {name}. Give it, or a pilot; the plan takes the last line."
-    return _table([name.capitalize(), "Clusters", "Rows", "Difference", "Margin", "Power"], rows, caption)
+    return filled_table([name.capitalize(), "Clusters", "Rows", "Difference", "Margin", "Power"], rows, caption)
 
 
 def _assurance_text(found: Assurance) -> str:

@@ -1,0 +1,146 @@
+"""The Evaluate page's inputs."""
+
+import streamlit as st
+
+from testsize.display.markdown import escaped
+from testsize.metrics import METRICS
+from ui.form import Form
+from ui.source import Source, ask_for_positive
+
+LAYOUTS = {
+    "predictions": "An outcome and predictions",
+    "classes": "An outcome and each class's probability",
+    "scores": "A score for each row, such as right or wrong",
+}
+CLAIMS = {None: "New patients at these sites", "average_site": "The average site", "new_site": "One new site"}
+METHODS = {
+    None: "Recommended",
+    "bootstrap": "Cluster bootstrap",
+    "percentile": "Percentile bootstrap",
+    "bca": "BCa bootstrap",
+    "wald": "Wald",
+    "delong": "DeLong (AUC)",
+    "wilson": "Wilson (proportions)",
+    "exact": "Exact (proportions)",
+}
+UNITS = {None: "Each row", "cluster": "Each unit", "cluster_mean": "Each unit, with its predictions averaged"}
+SIDES = {None: "Both limits", "greater": "Lower limit only", "less": "Upper limit only"}
+
+
+def ask_for_columns(form: Form, source: Source) -> str | None:
+    """Draws the inputs. Returns what must still be chosen, if anything."""
+    columns, likely, page = source.outline.columns, source.outline.likely, Form(f"{form.scope}.page")
+    start = "predictions" if likely["pred"] else "scores"
+    layout = page.choice("layout", "The table holds", "Pick scores for a benchmark's marks or losses.", LAYOUTS, start)
+    if layout == "scores":
+        help = "A mark or loss for each row. Pick several to compare systems."
+        form.within("scores").some_of("y", "Scores", help, columns, likely["y"][:1], "Choose")
+    else:
+        y = form.one_of("y", "True outcome", "What really happened to each row.", columns, likely["y"], "Choose")
+        ask_for_positive(form, source, y)
+        if layout == "classes":
+            _ask_for_classes(form, source, y)
+        else:
+            help = "Risks, scores or predicted labels. Pick several to compare models."
+            form.some_of("pred", "Predictions", help, columns, likely["pred"][:1], "Choose")
+    has_unit = ask_for_unit(form, source)
+    others = [name for name in likely["site"] if name not in likely["cluster"][:1]]
+    if form.one_of("site", "Site", "The hospital or lab. Adds what to expect at a new site.", columns, others):
+        form.choice("claim", "The headline is about", "The report gives all three claims.", CLAIMS)
+    groups = [name for name in likely["by"] if name != "partition"]
+    form.some_of("by", "Subgroups", "Groups to report separately, such as sex.", columns, groups[:1])
+    _ask_for_options(form, source, layout)
+
+    if "y" not in form.given or (layout != "scores" and "pred" not in form.given):
+        return "Choose the scores." if layout == "scores" else "Choose the true outcome and the predictions."
+    if not has_unit and "time" not in form.given:
+        return "Choose the independent unit, or tick “Every row is independent”."
+    if _mixes_partitions(source):
+        help = "Only if the model was built on none of these rows."
+        if not page.flag("all_rows", "Evaluate the rows outside the test set too", help):
+            return (
+                "The column “partition” marks only some of these rows as the test set. Rows that built the model "
+                "would flatter it, so upload the test rows alone."
+            )
+    return None
+
+
+def ask_for_unit(form: Form, source: Source) -> bool:
+    """Whether the visitor has said what is independent. Nothing is assumed for them."""
+    place, outline = st.container(), source.outline
+    help = "True only if no two rows share a patient, donor, family, site or passage."
+    if Form(f"{form.scope}.page").flag("independent", "Every row is independent", help):
+        return True
+    with place:
+        help = "Rows that share it, such as one donor's samples, are not separate evidence."
+        start = outline.likely["cluster"][:1]
+        return bool(form.some_of("cluster", "Independent unit", help, outline.columns, start, "Choose"))
+
+
+def ask_for_missing(form: Form) -> None:
+    rules = {None: "Stop and tell me", "omit": "Drop those rows, and count them"}
+    form.choice("nan_policy", "Missing values", "What to do with an incomplete row.", rules)
+
+
+def _mixes_partitions(source: Source) -> bool:
+    labels = source.labels("partition")
+    return "test" in labels and len(labels) > 1
+
+
+def _ask_for_classes(form: Form, source: Source, y: str | None) -> None:
+    asked, labels = Form(f"{form.scope}.{y}.classes"), source.labels(y)
+    found = {}
+    for place, label in enumerate(labels):
+        title = f"Probability of {escaped(str(label))}"
+        found[label] = asked.one_of(str(place), title, "Its column.", source.outline.numeric, blank="Choose")
+    if found and all(found.values()):
+        form.given["pred"] = [found]
+
+
+def _ask_for_options(form: Form, source: Source, layout: str) -> None:
+    columns = source.outline.columns
+    with st.expander("Metrics and threshold"):
+        if layout == "scores":
+            ends = Form(f"{form.scope}.bounds")
+            low = ends.number("low", "Lowest possible score", "Give both ends if the score is bounded.", step=1.0)
+            high = ends.number("high", "Highest possible score", "Give both ends if the score is bounded.", step=1.0)
+            if low is not None and high is not None:
+                form.given["bounds"] = (low, high)
+        else:
+            names = [name for name, metric in METRICS.items() if not metric.of_scores]
+            form.some_of("metrics", "Metrics", "The first is the headline.", names, blank="All that suit")
+            form.number("threshold", "Threshold", "Predictions from this value up are called positive.", blank="0.5")
+            help = "For a test set enriched with cases: the share of cases in real use."
+            form.number("prevalence", "Report at this prevalence", help, blank="As in the table")
+            kinds = {
+                None: "Tell from the data",
+                "binary": "Yes or no",
+                "multiclass": "Classes",
+                "continuous": "Numbers",
+            }
+            form.choice("outcome", "Kind of outcome", "Needed only where the data leave it open.", kinds)
+            help = "Keeps risks this far from 0 and 1, for log loss and calibration."
+            form.number("clip", "Clip risks by", help, step=0.001, blank="No clipping")
+        if len(form.given.get("y" if layout == "scores" else "pred", ())) > 1:
+            help = "The model that the others are compared with."
+            form.one_of(
+                "baseline", "Baseline", help, form.given["y" if layout == "scores" else "pred"], blank="The last"
+            )
+            form.number("noninferiority", "Non-inferiority margin", "Tests that the headline is not worse by this.")
+    with st.expander("Interval method"):
+        form.number("confidence_level", "Confidence level", "How often such intervals hold the truth.", blank="0.95")
+        form.choice("alternative", "Limits", "One limit is enough to show that a bound is met.", SIDES)
+        method = form.choice("method", "Method", "The named methods are for matching published results.", METHODS)
+        if method in ("bootstrap", "percentile", "bca"):
+            form.number("n_resamples", "Resamples", "More are steadier and slower.", 2000, step=1000)
+            form.number("rng", "Seed", "The same seed gives the same limits.", 0, step=1)
+        if "by" in form.given:
+            form.flag("simultaneous", "Subgroup intervals hold together", "Widens them for the number of groups.")
+    with st.expander("Missing values, weights, time"):
+        ask_for_missing(form)
+        form.choice("unit", "What counts equally", "By default a unit with more rows counts for more.", UNITS)
+        form.one_of("sample_weight", "Sampling weights", "For rows that were sampled at different rates.", columns)
+        form.some_of("crossed", "Second grouping", "One that crosses the unit, such as the reader.", columns)
+        if form.one_of("time", "Date", "For rows that resemble others from the same period.", columns):
+            blocks = {name: name.capitalize() for name in ("day", "week", "month", "quarter", "year")}
+            form.choice("block", "Length of a period", "Rows further apart are unrelated.", blocks, "month")

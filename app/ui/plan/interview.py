@@ -1,0 +1,135 @@
+"""Which questions a plan asks, and the call that the answers make. The page's form and its link both answer them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Protocol
+
+from testsize.metrics import METRICS
+from ui.plan.questions import CRITERIA, PILOTS, QUESTIONS, TITLES, TYPICAL, Answers, Question
+
+
+class Ask(Protocol):
+    def __call__(self, section: str, name: str, question: Question) -> Any: ...
+
+
+def interview(ask: Ask) -> Answers:
+    """Puts the questions that apply, in order. The answers leave out what was left blank."""
+    answers: Answers = {}
+
+    def put(section: str, name: str, base: Question | None = None, **changes: Any) -> Any:
+        value = ask(section, name, replace(base or QUESTIONS[name], **changes))
+        if value is not None:
+            answers[name] = value
+        return value
+
+    put("top", "question")
+    put("top", "who")
+    put("goal", "basis")
+    put("goal", "solve", options=_solvable(answers["who"]))
+    if answers["who"] != "rows":
+        put("more", "unit")
+    (_ask_criteria if answers["question"] == "validate" else _ask_target)(put, answers)
+    _ask_design(put, answers)
+    put("more", "confidence_level")
+    put("more", "candidates")
+    put("more", "method")
+    return answers
+
+
+def _solvable(who: str) -> dict[str, str]:
+    inner = {"clusters": {"cluster_size": "Rows per group"}, "sites": {"clusters_per_site": "Size of a site"}}
+    return {"size": "The size I need", "precision": "What my size gives", **inner.get(who, {})}
+
+
+def _ask_criteria(put: Any, answers: Answers) -> None:
+    for metric, start in CRITERIA.items():
+        label, help = f"{TITLES[metric]} ±", f"The margin for the {METRICS[metric].title}. Empty leaves it out."
+        put("goal", f"margin_{metric}", Question(label, help, start, blank="Left out"))
+    if answers["basis"] == "stated":
+        put("model", "auc")
+        put("model", "prevalence")
+        if "margin_net_benefit" in answers:
+            put("model", "threshold")
+    if put("more", "share") is not None:
+        put("more", "margin_subgroup")
+
+
+def _ask_target(put: Any, answers: Answers) -> None:
+    question, piloted, sized = answers["question"], answers["basis"] == "pilot", answers["solve"] != "precision"
+    suited = {
+        name: title for name, title in TITLES.items() if question != "compare" or "expected" in TYPICAL[name].needs
+    }
+    metric = put("goal", "metric", options=suited)
+    typical = TYPICAL[metric]
+    if question == "estimate" and sized:
+        put("goal", "margin", start=typical.margin)
+    if question == "bound":
+        put("goal", "bound", start=typical.other)
+    if question == "compare" and put("goal", "aim") == "not_worse":
+        put("goal", "noninferiority")
+    if METRICS[metric].of_scores and (question == "bound" or answers.get("aim") == "not_worse"):
+        put("goal", "better")
+    if question != "estimate" and sized:
+        put("goal", "power")
+
+    if "expected" in typical.needs:
+        starts = {"blank": PILOTS} if piloted else {"start": typical.expected}
+        label = "Expected for A" if question == "compare" else "Expected value"
+        if put("model", "expected", label=label, **starts) is not None and question == "compare":
+            put("model", "expected_b", start=typical.other)
+    if piloted:
+        return
+    for name in typical.needs:
+        if name != "expected":
+            put("model", name)
+    if metric == "accuracy":
+        put("model", "prevalence", start=None, blank="Optional")
+    if question == "compare" and put("more", "paired"):
+        put("model", "disagreement" if METRICS[metric].counts_disagreements else "correlation")
+
+
+def _ask_design(put: Any, answers: Answers) -> None:
+    who, solve, piloted = answers["who"], answers["solve"], answers["basis"] == "pilot"
+    measured = {"start": None, "blank": PILOTS} if piloted else {}
+    # Beside margins, a size left open would be solved for, not taken from the pilot.
+    sized = {} if (answers["question"], solve) == ("validate", "precision") else measured
+    if solve != "size":
+        put("design", who)
+    if who == "sites":
+        if solve != "clusters_per_site":
+            put("design", "clusters_per_site")  # even with a pilot, since it is what makes the plan one for new sites
+        put("design", "site_icc", **measured)
+        put("more", "site_size_cv", **measured)
+    if who != "rows":
+        size = None if solve == "cluster_size" else put("design", "cluster_size", **sized)
+        if size != 1:
+            put("design", "icc", **measured)
+            put("more", "cluster_size_cv", **measured)
+            if not piloted:
+                put("more", "cluster_label")
+    put("design", f"available_{who}")
+
+
+def arguments(answers: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords for `plan`, apart from a pilot."""
+    own = ("question", "who", "basis", "solve", "aim", "unit", "expected_b", "share", "better")
+    defaults = {"paired": True, "cluster_label": False, "method": "auto"}
+    found = {
+        name: value
+        for name, value in answers.items()
+        if name not in own and not name.startswith("margin_") and defaults.get(name) != value
+    }
+    if "expected_b" in answers:
+        found["expected"] = [answers["expected"], answers["expected_b"]]
+    if "better" in answers:
+        found["alternative"] = answers["better"]
+    if answers["who"] == "sites" and answers.get("cluster_size") == 1 and answers["basis"] == "stated":
+        del found["cluster_size"]  # rows lie directly in sites
+    if answers["question"] == "validate":
+        targets = [
+            {"metric": name, "margin": answers[f"margin_{name}"]} for name in CRITERIA if f"margin_{name}" in answers
+        ]
+        if "share" in answers:
+            targets.append({"metric": "auc", "margin": answers["margin_subgroup"], "share": answers["share"]})
+        found = {"targets": targets, **found}
+    return found

@@ -1,0 +1,95 @@
+"""A pilot table, which supplies a plan's variance, likeness and cluster sizes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+import testsize as ts
+from testsize.calls import Expression, literal, python_call
+from testsize.display.document import describe
+from testsize.display.markdown import escaped
+from testsize.metrics import METRICS
+from ui import drawing
+from ui.evaluate.inputs import ask_for_missing, ask_for_unit
+from ui.form import Form
+from ui.plan.interview import arguments
+from ui.recipe import Recipe
+from ui.source import Source, ask_for_positive, ask_for_table
+
+OPTIONS = ("pos_label", "threshold", "nan_policy")
+
+
+@dataclass(frozen=True, eq=False)
+class Pilot:
+    result: ts.Interval
+    recipe: Recipe  # the Python that makes `pilot`, after any command that makes its file
+    flags: Mapping[str, Any]  # that name it to `testsize plan`
+
+
+def ask_for_pilot(answers: Mapping[str, Any]) -> Pilot | str:
+    """The pilot, or what must be done first."""
+    st.subheader("The pilot", anchor=False)
+    source = ask_for_table("pilot", "Pilot results", "Outcomes and predictions for rows that did not train the model.")
+    if source is None:
+        return "Upload the pilot table, or try the example. A link never carries a table."
+    stated, form = arguments(answers), Form(f"pilot.{source.key}")
+    metrics = [target["metric"] for target in stated.get("targets", [stated])]
+    if not metrics:
+        return "Give a margin for at least one criterion."
+    if lacking := _ask_for_columns(form, source, answers, metrics):
+        return lacking
+    with drawing.messages(form, source.form):
+        inputs = metrics[0], form.given, source.options
+        pilot = drawing.remembered(f"{form.scope}.result", inputs, lambda: _measured(source, metrics[0], form.given))
+        st.caption(
+            escaped(" ".join(["In the pilot:", drawing.lead_of(describe(pilot.result)).text, *pilot.result.notes]))
+        )
+        return pilot
+    return "The pilot cannot be used yet. The message under its columns says why."
+
+
+def _ask_for_columns(form: Form, source: Source, answers: Mapping[str, Any], metrics: list[str]) -> str | None:
+    columns, likely, models = source.outline.columns, source.outline.likely, 1 + (answers["question"] == "compare")
+    role, noun = ("y", "Scores") if METRICS[metrics[0]].of_scores else ("pred", "Predictions")
+    if role == "pred":
+        y = form.one_of("y", "True outcome", "What really happened to each row.", columns, likely["y"], "Choose")
+        ask_for_positive(form, source, y)
+    help = "Model A first, and then model B." if models == 2 else "The model's output for each row."
+    chosen = form.within(f"{role}{models}").some_of(role, noun, help, columns, likely[role][:models], "Choose")
+    has_unit = ask_for_unit(form, source)
+    if answers["who"] == "sites":
+        form.one_of("site", "Site", "Shows how much the sites differ.", columns, likely["site"])
+    if any(METRICS[name].takes_threshold for name in metrics):
+        form.number("threshold", "Threshold", "Predictions from this value up are called positive.", blank="0.5")
+    ask_for_missing(form)
+    if "y" not in form.given or len(chosen) != models:
+        return f"Choose the pilot's columns. “{noun}” takes {'two' if models == 2 else 'one'}."
+    if not has_unit:
+        return "Choose the pilot's independent unit, or tick “Every row is independent”."
+    if answers["who"] == "rows" and "cluster" in form.given:
+        return "The pilot has several rows for each unit. Under “Who is the model for?”, choose new donors or sites."
+    if answers["who"] == "clusters" and "cluster" not in form.given and "icc" not in answers:
+        return "A pilot of independent rows cannot show how alike a group's rows are. Choose its unit, or give the ICC."
+    return None
+
+
+def _measured(source: Source, metric: str, given: Mapping[str, Any]) -> Pilot:
+    reading = source.reading(given, only=True)
+    values = [given["y"], *given["pred"]] if "pred" in given else given["y"]
+    function = "compare" if len(given.get("pred", values)) == 2 else "interval"
+    groups = {name: given[name] for name in ("cluster", "site") if name in given}
+    options = {name: given[name] for name in OPTIONS if name in given}
+    with drawing.progress("Measuring the pilot"):
+        table = ts.read_table(source.file(), **reading)
+        columns = {name: table[column] for name, column in groups.items()}
+        result = getattr(ts, function)(metric, *(table[name] for name in values), **columns, **options)
+
+    def written(column: Any) -> Expression:
+        return Expression(f"table[{literal(column)}]")
+
+    named = {name: written(column) for name, column in groups.items()}
+    call = python_call(f"pilot = ts.{function}", metric, *map(written, values), **named, **options)
+    flags = {"pilot": source.path, **given, **source.options} | ({} if "cluster" in given else {"independent": True})
+    return Pilot(result, source.recipe("table = ts.read_table", reading) + Recipe([call]), flags)

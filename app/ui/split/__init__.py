@@ -1,0 +1,1 @@
+"""The Split page: its inputs, the calls that they make, and what comes back."""

@@ -1,0 +1,34 @@
+from .display.figures.planning import plot_assurance as plot_assurance
+from .display.figures.planning import plot_plan as plot_plan
+from .display.figures.planning import plot_tradeoff as plot_tradeoff
+from .errors import InputError as InputError
+from .errors import UndefinedMetricError as UndefinedMetricError
+from .evaluation.evaluate import evaluate as evaluate
+from .evaluation.report import Report as Report
+from .evaluation.suggestions import suggest_columns as suggest_columns
+from .example_data import example as example
+from .intervals.api import compare as compare
+from .intervals.api import interval as interval
+from .intervals.api import new_site as new_site
+from .intervals.result import Comparison as Comparison
+from .intervals.result import Interval as Interval
+from .intervals.result import Undefined as Undefined
+from .intervals.sites.result import NewSite as NewSite
+from .planning import Assurance as Assurance
+from .planning import Plan as Plan
+from .planning import UnreachableError as UnreachableError
+from .planning import chance_of_dividing as chance_of_dividing
+from .planning import chance_of_few_events as chance_of_few_events
+from .planning import load_plan as load_plan
+from .planning import one_case_shift as one_case_shift
+from .planning import plan as plan
+from .planning import selection_optimism as selection_optimism
+from .progress import watch_progress as watch_progress
+from .splitting import Audit as Audit
+from .splitting import Split as Split
+from .splitting import audit as audit
+from .splitting import split as split
+from .tables import open_table as open_table
+from .tables import read_table as read_table
+
+__version__: str

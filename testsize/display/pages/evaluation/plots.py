@@ -1,0 +1,61 @@
+"""Which figures a report offers, and their captions."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from testsize.display.document import Figure
+from testsize.display.figures.forest import forest
+from testsize.display.pages.evaluation.entries import CLAIM_TITLES
+from testsize.display.phrases import title_of
+from testsize.evaluation.report import Report
+from testsize.wording import capitalised, percent
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure as PlotlyFigure
+
+
+def figures(report: Report) -> dict[str, PlotlyFigure]:
+    return {name: block.draw() for name, block in {**curve_figures(report), **forest_figures(report)}.items()}
+
+
+def forest_figures(report: Report) -> dict[str, Figure]:
+    main, model = report.main_metric, next(iter(report.models))
+    title, found = capitalised(title_of(main)), {}
+    if report.sites:
+        summaries = {CLAIM_TITLES[claim]: entries[main] for claim, entries in report.claims.items()}
+        draw = partial(forest, {site.name: site.metrics[main] for site in report.sites}, summaries, title)
+        found["sites"] = Figure(draw, f"{title} of {model!r} at each site that has one, and the three claims.")
+    if report.subgroups:
+        groups = {
+            f"{column}: {part.name}": part.metrics[main] for column, parts in report.subgroups.items() for part in parts
+        }
+        draw = partial(forest, groups, {"All rows": report.first.pooled[main]}, title)
+        found["subgroups"] = Figure(draw, f"{title} of {model!r} in each subgroup.")
+    return found
+
+
+def curve_figures(report: Report) -> dict[str, Figure]:
+    kinds = {sample.prediction for sample in report.study.samples}
+    ranked = report.outcome == "binary" and "labels" not in kinds and report.events not in (0, report.rows)
+    risks = ranked and kinds == {"probabilities"}
+    band = f"with pointwise {percent(report.confidence_level)} bands" + (
+        " that allow for clusters" if report.study.clustered else ""
+    )
+    offered = {
+        "roc": (ranked, f"ROC curve, {band}."),
+        "precision_recall": (ranked, f"Precision against recall, {band}."),
+        "calibration": (
+            risks or report.outcome == "continuous",
+            f"Calibration, {band}, above the distribution of predictions.",
+        ),
+        "decision": (risks, f"Decision curve, {band}."),
+    }
+    return {name: Figure(partial(_draw, name, report), caption) for name, (suits, caption) in offered.items() if suits}
+
+
+def _draw(name: str, report: Report) -> PlotlyFigure:
+    from testsize.display.figures import evaluation
+
+    return getattr(evaluation, name)(report)

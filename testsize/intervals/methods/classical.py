@@ -1,0 +1,89 @@
+"""Textbook intervals, by name, to reproduce published results."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from testsize.arrays import dot
+from testsize.errors import InputError
+from testsize.intervals.methods.limits import Difference, Limits, critical
+from testsize.intervals.problem import Problem, Solution
+from testsize.intervals.settings import BINOMIAL_METHODS
+from testsize.metrics import Metric
+from testsize.metrics.statistic import Combined, Statistic
+from testsize.metrics.totals import Rate
+
+
+def has_delong(metric: Metric) -> bool:
+    return metric.declared and metric.name == "auc"
+
+
+def solve(problem: Problem) -> Solution:
+    method, tail, statistic = problem.settings.method, problem.settings.tail, problem.statistic
+    sample, clustered = problem.study.samples[0], problem.study.clustered
+    if problem.design.strata is not None or sample.prevalence is not None:
+        raise InputError(f'method="{method}" has no form for fixed sites or a stated prevalence. Use "auto".')
+    if method in BINOMIAL_METHODS:
+        limits, se, df = binomial(statistic, method, tail, clustered)
+        name = "Wilson" if method == "wilson" else "Clopper-Pearson"
+        return Solution(limits, se, df, method, name + " on Korn and Graubard's effective size" * math.isfinite(df))
+    if method == "delong" and not has_delong(problem.metric):
+        raise InputError('method="delong" is for auc. Use method="auto" or "wald".')
+    if method == "delong" or (has_delong(problem.metric) and not clustered):
+        se, df, name = delong_se(statistic), math.inf, "Obuchowski" if clustered else "DeLong"
+    else:
+        se, df = wald(statistic, plain=not clustered and sample.weight is None)
+        name = "Wald, with a cluster-robust (CR1) standard error" if clustered else "Wald"
+    pivot = Difference(statistic.estimate, se, df)
+    found = Solution(pivot.limits(tail), se, df, method, name, pivot.p_value)
+    if found.limits[0] < statistic.range[0] or found.limits[1] > statistic.range[1]:
+        found.notes.append('The interval was cut at the end of the metric\'s range; method="auto" needs no cut.')
+    return found
+
+
+def sandwich_se(statistic: Statistic) -> float:
+    """The CR1 standard error. For a mean of independent rows it is the t test's."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        influence = statistic.influence()
+    return math.sqrt(dot(influence, influence) * len(influence) / (len(influence) - 1))
+
+
+def wald(statistic: Statistic, plain: bool) -> tuple[float, float]:
+    """The standard error and degrees of freedom that R's usual tool takes, for `plain` rows or for any others."""
+    if plain and (textbook := statistic.model_se()):
+        return textbook
+    return sandwich_se(statistic), max(int(np.count_nonzero(statistic.information)) - 1, 1)
+
+
+def delong_se(statistic: Any) -> float:
+    """DeLong's standard error for an AUC or a difference of two, in Obuchowski's (1997) form for clusters."""
+    if isinstance(statistic, Combined):
+        first, second = statistic.parts
+        through = first.class_influence() - second.class_influence()  # type: ignore[attr-defined]
+    else:
+        through = statistic.class_influence()
+    support = statistic.support()
+    counts = support["negative rows"], support["positive rows"], through.shape[1]
+    terms = dot(through[0], through[0]), dot(through[1], through[1]), 2 * dot(through[0], through[1])
+    return math.sqrt(max(sum(term * count / (count - 1) for term, count in zip(terms, counts, strict=True)), 0))
+
+
+def binomial(statistic: Statistic, method: str, tail: float, clustered: bool) -> tuple[Limits, float, float]:
+    """Wilson's or Clopper and Pearson's limits, with the standard error and degrees of freedom behind them.
+
+    With clusters or weights they are on Korn and Graubard's effective size, as in R's survey package.
+    """
+    from statsmodels.stats.proportion import proportion_confint
+
+    if not isinstance(statistic, Rate):
+        raise InputError(
+            f'method="{method}" is for one proportion, such as accuracy or a mean of 0/1 scores. Use method="auto".'
+        )
+    rate, size, (se, df) = statistic.estimate, float(statistic.trials), statistic.model_se()
+    if clustered or statistic.weighted:
+        se, df = sandwich_se(statistic), max(int(np.count_nonzero(statistic.unit_trials)) - 1, 1)
+        size = rate * (1 - rate) / se**2 if se > 1e-12 else size
+        size *= (critical(tail, max(statistic.trials - 1, 1)) / critical(tail, df)) ** 2
+    low, high = proportion_confint(rate * size, size, alpha=2 * tail, method="beta" if method == "exact" else method)
+    return (float(low) if rate > 0 else 0.0, float(high) if rate < 1 else 1.0), se, df

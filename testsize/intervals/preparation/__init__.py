@@ -1,0 +1,1 @@
+"""From users' columns and options to a checked `Study`."""

@@ -1,0 +1,72 @@
+"""The mean of the sites' own values, with its interval."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from testsize.errors import UndefinedMetricError
+from testsize.intervals.design import Design
+from testsize.intervals.methods.limits import critical, from_scale, smooth
+from testsize.intervals.result import Interval
+from testsize.intervals.settings import Settings
+from testsize.intervals.sites import random_effects
+from testsize.intervals.sites.result import Site
+from testsize.intervals.study import Study
+from testsize.metrics import Metric
+from testsize.metrics.sample import Sample, Units
+from testsize.metrics.totals import Mean
+
+
+def average_site(
+    metric: Metric, used: Sequence[Site], sites: random_effects.SiteValues, settings: Settings, notes: Sequence[str]
+) -> Interval:
+    """Each site's value is one observation, which carries its own sampling error with it."""
+    bounds, count = sites.bounds, len(used)
+    mean = Mean(Sample(sites.values, None, "losses"), Units(count), sites.values, bounds)
+    spread, own = (
+        Design([Units(count)]).spread([mean]),
+        [site.result for site in used if isinstance(site.result, Interval)],
+    )
+    if not own:
+        raise UndefinedMetricError(
+            f"{metric.name} averages {mean.estimate:.4g} over sites, but no site has an interval of its own. "
+            "Pass the sites as cluster.",
+            mean.estimate,
+        )
+    low, high = smooth(mean.estimate, spread.se, spread.df, bounds, settings.tail, spread.skew)
+    # Sites that agree by chance cannot make their mean much surer than their own intervals allow.
+    sides = np.array([(each.estimate - each.low, each.high - each.estimate) for each in own])
+    below, above = 0.8 * np.median(sides, axis=0) / math.sqrt(count)
+    low, high = max(min(low, mean.estimate - below), bounds[0]), min(max(high, mean.estimate + above), bounds[1])
+    if bounds == (0, math.inf) and sites.values.min() > 0:
+        # A few sites hide their skewness, so the upper limit is also as far out as Cox's for a lognormal mean.
+        variance = np.log(sites.values).var(ddof=1)
+        half = critical(settings.tail, count - 1) * math.sqrt(variance / count + variance**2 / (2 * count - 2))
+        high = max(high, from_scale(math.log(mean.estimate) + half, bounds))
+    low, high, margin = settings.sided(mean.estimate, (float(low), float(high)), bounds)
+    return Interval(
+        metric=metric.name,
+        estimate=mean.estimate,
+        low=low,
+        high=high,
+        margin=margin,
+        se=spread.se,
+        confidence_level=settings.confidence_level,
+        alternative=settings.alternative,
+        method="jackknife",
+        description="mean of the sites' own values, t over sites",
+        df=spread.df,
+        rows=sum(site.rows for site in used),
+        events=None if used[0].events is None else sum(site.events or 0 for site in used),
+        clusters=count,
+        unit="site",
+        design_effect=None,
+        effective_size=None,
+        se_rows=math.nan,
+        threshold=own[0].threshold,
+        notes=tuple(notes),
+        study=Study((Sample(sites.values, None, "losses", bounds=bounds),)),
+    )

@@ -1,0 +1,115 @@
+"""From a metric's declaration to the statistic that is estimated: its value, a difference or a gap."""
+
+import math
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from testsize.arrays import Floats, Ints, dot
+from testsize.errors import UndefinedMetricError
+from testsize.metrics.catalogue import Metric
+from testsize.metrics.sample import Sample, Units
+from testsize.metrics.statistic import Combined, Statistic
+from testsize.metrics.totals import Mean, Rate
+
+
+def statistic_of(metric: Metric, sample: Sample, units: Units) -> Statistic:
+    """A metric on a sample, at the sample's stated prevalence if it has one."""
+    build = metric.build[sample.outcome]
+    statistic = build(sample, units)
+    if sample.prevalence is None or metric.needs == "calls":
+        return statistic
+    if sample.events in (0, len(sample)):
+        raise UndefinedMetricError("a stated prevalence needs rows of both classes.")
+    # The weights hold the prevalence at its stated value, so the part of a cluster's pull that acts through the
+    # prevalence is no source of error, and is taken out.
+    observed, nudge = Rate(sample, units, sample.y), 1e-4
+    nudged = replace(sample, weight=sample.weights * (1 + nudge * sample.y))
+    slope = (build(nudged, units).estimate - statistic.estimate) / (
+        Rate(nudged, units, sample.y).estimate - observed.estimate
+    )
+    fixed = Combined(
+        [statistic, observed],
+        lambda value, share: value - slope * (share - observed.estimate),
+        statistic.range,
+        by_parts=False,
+    )
+    fixed.biased_up = statistic.biased_up
+    return fixed
+
+
+class Paired(Combined):
+    """One model minus another, on the same rows."""
+
+    def __init__(self, first: Statistic, second: Statistic) -> None:
+        super().__init__([first, second], operator.sub, _range_of_difference(first, second), by_parts=False)
+
+    @cached_property
+    def information(self) -> Floats:
+        return np.asarray(sum(part.information / part.information.sum() for part in self.parts))
+
+    @cached_property
+    def _scores(self) -> list[Floats]:
+        """Both models' scores for each row, if the metric is a mean of them that is more than a proportion."""
+        means = any(isinstance(part, Mean) for part in self.parts)
+        return [part.values.astype(float) for part in self.parts if means and isinstance(part, Mean | Rate)]
+
+    def span(self) -> float:
+        """The most that one row could differ by."""
+        if not self._scores:
+            return 1.0
+        stated = (self.range[1] - self.range[0]) / 2
+        return stated if math.isfinite(stated) else float(np.ptp([(each.min(), each.max()) for each in self._scores]))
+
+    @cached_property
+    def agreeing(self) -> float:
+        """The share of rows with equal scores. So far the difference is a count of jumps, and not a long tail."""
+        return float(np.mean(self._scores[0] == self._scores[1])) if self._scores else 0.0
+
+    def smallest_step(self) -> float:
+        if not self._scores:
+            return super().smallest_step()
+        # Graded scores on which the models mostly agree move in jumps too, and an unseen jump could span the range.
+        jumps, span = abs(self._scores[0] - self._scores[1]), self.span()
+        return float(self.agreeing * (dot(jumps, jumps) + span**2) / (jumps.sum() + span) / len(jumps)) if span else 0.0
+
+
+def _range_of_difference(first: Statistic, second: Statistic) -> tuple[float, float]:
+    return first.range[0] - second.range[1], first.range[1] - second.range[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Estimand:
+    """What an interval is for: a metric on one sample or, on two with the same rows, the first minus the second."""
+
+    metric: Metric
+    samples: Sequence[Sample]
+
+    def on(self, units: Units) -> Statistic:
+        models = [statistic_of(self.metric, sample, units) for sample in self.samples]
+        return models[0] if len(models) == 1 else Paired(*models)
+
+    def terms(self) -> list[tuple[int, "Estimand"]]:
+        """The estimand as a sum of signed terms that share no rows."""
+        return [(1, self)]
+
+
+@dataclass(frozen=True, eq=False)
+class Gap(Estimand):
+    """A subgroup's metric minus that of the rest. `rows` says where the two samples' rows are in the study."""
+
+    rows: tuple[Ints, Ints]
+
+    def on(self, units: Units) -> Statistic:
+        group, rest = (
+            statistic_of(self.metric, sample, units.take(rows))
+            for sample, rows in zip(self.samples, self.rows, strict=True)
+        )
+        limits, names = _range_of_difference(group, rest), ("this group", "the rest")
+        return Combined([group, rest], operator.sub, limits, by_parts=self.metric.declared, names=names)
+
+    def terms(self) -> list[tuple[int, Estimand]]:
+        return [(sign, Estimand(self.metric, [sample])) for sign, sample in zip((1, -1), self.samples, strict=True)]

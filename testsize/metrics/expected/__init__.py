@@ -1,0 +1,1 @@
+"""How each metric is expected to vary, under a plan's assumptions."""

@@ -1,0 +1,77 @@
+"""Published planning formulas, by name, to reproduce other tools."""
+
+import math
+from dataclasses import replace
+
+from scipy.special import ndtri
+
+from testsize.errors import InputError
+from testsize.metrics import Metric
+from testsize.metrics.expected.contribution import Calls, Contribution
+from testsize.metrics.unseen import placement_spreads
+from testsize.wording import quoted
+
+# What each is called in a methods paragraph, and the method of `interval` that comes nearest to it.
+METHODS = {
+    "auto": ("", "auto"),
+    "wald": ("the Wald formula", "wald"),
+    "wilson": ("Wilson's score interval", "wilson"),
+    "exact": ("the Clopper-Pearson interval", "exact"),
+    "riley": ("the criteria of Riley et al. (2021)", "wald"),
+    "binormal": ("the binormal variance", "delong"),
+    "newcombe": ("Newcombe's (2006) variance", "delong"),
+    "hanley_mcneil": ("Hanley and McNeil's (1982) variance", "delong"),
+    "obuchowski": ("Obuchowski's variance", "delong"),
+    "delong": ("DeLong's variance", "delong"),
+}
+RILEY_METRICS = ("oe_ratio", "calibration_slope", "calibration_intercept", "auc", "net_benefit")
+
+
+def check_method(method: str, metric: Metric, row: Contribution, *, compared: bool, pilot: bool) -> None:
+    suited = ["auto", "wald"]
+    if len(row.parts) == 1 and row.combine is float and not compared:
+        suited += ["wilson", "exact"]
+    if metric.name in RILEY_METRICS and not pilot:
+        suited.append("riley")
+    if metric.name == "auc":
+        suited += ["delong", "obuchowski"] if pilot else ["binormal", "newcombe", "hanley_mcneil", "obuchowski"]
+    if method not in suited or (method == "obuchowski" and pilot != compared):
+        others = quoted((name for name in suited if name != method), last="or", most=10)
+        raise InputError(f'method="{method}" has no formula for this plan for {metric.name}. Use {others}.')
+
+
+def restated(method: str, metric: Metric, row: Contribution, prevalence: float | None) -> Contribution:
+    """`row` with the named method's variance."""
+    if row.growth is not None or method == "binormal":  # the large-sample variance alone
+        return replace(row, second_order=0.0)
+    if metric.name == "auc" and prevalence and method in ("riley", "newcombe", "hanley_mcneil", "obuchowski"):
+        return _auc(method, row, prevalence)
+    if method != "riley" or prevalence is None:
+        return row
+    if metric.name == "oe_ratio":
+        return replace(row, variance=row.value**2 * (1 - prevalence) / prevalence)
+    return replace(row, variance=_standardised_net_benefit(row.rows) * prevalence**2) if row.parts else row
+
+
+def _auc(method: str, row: Contribution, prevalence: float) -> Contribution:
+    auc, pairs = row.value, prevalence * (1 - prevalence)
+    if method == "obuchowski":
+        return replace(row, variance=obuchowski(auc, prevalence), second_order=0.0)
+    spread = auc * (1 - auc)
+    of_non_events, of_events = (spread * share for share in placement_spreads(auc))
+    weight = prevalence if method == "hanley_mcneil" else 0.5
+    variance = (weight * of_non_events + (1 - weight) * of_events) / pairs
+    return replace(row, variance=variance, second_order=(spread - of_non_events - of_events) / pairs)
+
+
+def obuchowski(auc: float, prevalence: float) -> float:
+    """Rows times the variance of an AUC, in Obuchowski's approximation, with its published constants."""
+    square = (1.414 * float(ndtri(auc))) ** 2
+    return 0.0099 * math.exp(-square / 2) * ((5 * square + 8) / prevalence + (square + 8) / (1 - prevalence))
+
+
+def _standardised_net_benefit(calls: Calls) -> float:
+    sensitivity, specificity, prevalence = calls.sensitivity, calls.specificity, calls.prevalence
+    weight = (1 - prevalence) / prevalence * calls.threshold / (1 - calls.threshold)
+    false_positives = specificity * (1 - specificity) + (1 - specificity) ** 2 / prevalence
+    return sensitivity * (1 - sensitivity) / prevalence + weight**2 * false_positives / (1 - prevalence)

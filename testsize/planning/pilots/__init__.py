@@ -1,0 +1,1 @@
+"""Plans from a pilot's results."""

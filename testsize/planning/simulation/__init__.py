@@ -1,0 +1,1 @@
+"""Simulated studies, put through the code behind `interval` and `compare`."""

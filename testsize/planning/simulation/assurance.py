@@ -1,0 +1,155 @@
+"""The chance that a planned study meets its target, by simulation, and the size that makes it likely."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from testsize.arrays import Floats
+from testsize.errors import InputError
+from testsize.inputs import options
+from testsize.parallel import run_jobs
+from testsize.planning.forecasting import textbook
+from testsize.planning.forecasting.layout import Layout
+from testsize.planning.problem import Question
+from testsize.planning.result import Assurance
+from testsize.planning.simulation.pools import assumed_pool
+from testsize.planning.simulation.studies import PilotClusters, Pool, Source
+from testsize.planning.simulation.trials import Trial, margins_of
+from testsize.planning.solving.sizing import Costs, Goal, Sizes, UnreachableError, solve
+from testsize.planning.words import prose
+from testsize.wording import percent
+
+MOST_SIMULATIONS = 100_000
+MOST_ROWS = 10**9  # over all the studies at one size
+MOST_STUDY_ROWS = 10**7
+FREE_ROUNDS, MOST_ROUNDS = 4, 14
+
+
+@dataclass(frozen=True)
+class Runs:
+    count: int
+    seed: int
+    n_jobs: int | None
+    assurance: float | None = None
+    done: dict[Any, Any] = field(default_factory=dict)  # a search's sources and studies, so that none is made twice
+
+
+def checked_runs(n_simulations: Any, rng: Any, n_jobs: int | None, assurance: float | None = None) -> Runs:
+    count = options.whole_number("n_simulations", n_simulations, 20, MOST_SIMULATIONS)
+    if assurance is not None and min(assurance, 1 - assurance) * count < 10 - 1e-9:
+        needed = math.ceil(10 / min(assurance, 1 - assurance) - 1e-6)
+        raise InputError(f"An assurance of {percent(assurance)} needs n_simulations of at least {needed:,}.")
+    return Runs(count, options.seed(rng), options.workers(n_jobs), assurance)
+
+
+def _source(question: Question, layout: Layout) -> tuple[Source, str]:
+    forecast, pilot, assumed = question.forecast, question.pilot, question.assumed
+    if pilot is None:
+        return assumed_pool(forecast, bool(assumed.given.get("cluster_label"))), "the assumptions"
+    if "expected" in assumed or forecast.row.value != pilot.by_row.estimate:
+        raise InputError("A pilot's rows can be simulated only at their own value. Leave out expected, or the pilot.")
+    changed = any(name in assumed for name in ("icc", "cluster_size_cv", "cluster_label")) or layout.sites
+    if not changed and math.isclose(layout.cluster_size, pilot.cluster_size, rel_tol=0.02):
+        return PilotClusters(pilot), "the pilot's " + ("clusters" if pilot.study.clustered else "rows")
+    labelled = pilot.cluster_label or bool(assumed.given.get("cluster_label"))
+    pool = Pool(
+        pilot.study.samples, forecast.row.value, forecast.clustering, pilot.prevalence, labelled, pilot.row.by_class
+    )
+    return pool, "the pilot's rows, regrouped at the planned sizes and ICC"
+
+
+def simulated(question: Question, layout: Layout, runs: Runs) -> tuple[Floats, float, str]:
+    """Each study's estimate and limits; the true value; and where the studies came from."""
+    forecast, part = question.forecast, layout.part(question.forecast.share)
+    if part.rows > MOST_STUDY_ROWS or part.rows * runs.count > MOST_ROWS:
+        raise InputError(
+            f"Simulating {runs.count:,} studies of {part.rows:,.0f} rows passes the limit of {MOST_STUDY_ROWS:,} rows "
+            f"a study and {MOST_ROWS:,} in all. Lower n_simulations, or plan without simulation."
+        )
+    if (key := (question.name, layout)) not in runs.done:
+        if question.pilot is not None or question.name not in runs.done:
+            runs.done[question.name] = _source(question, layout)
+        source, origin = runs.done[question.name]
+        method = textbook.METHODS[forecast.method][1]
+        trial = Trial(forecast.metric, source, part, question.goal.tail, runs.seed, method, forecast.paired)
+        batches = run_jobs(
+            trial.batch, range(math.ceil(runs.count / trial.batch_size)), runs.n_jobs, "Simulating studies"
+        )
+        runs.done[key] = np.concatenate(batches)[: runs.count], source.truth, origin
+    found: tuple[Floats, float, str] = runs.done[key]
+    return found
+
+
+def assure(question: Question, layout: Layout, runs: Runs) -> Assurance:
+    goal, (found, truth, origin) = question.goal, simulated(question, layout, runs)
+    margins, defined = margins_of(found, goal.margin_side), ~np.isnan(found[:, 0])
+    wanted = goal.margin or goal.margin_at(layout)
+    if goal.null is None:
+        met = margins <= wanted
+    else:
+        met = found[:, 1] > goal.null if goal.side > 0 else found[:, 2] < goal.null
+    covered = ((found[:, 1] <= truth) | (goal.margin_side < 0)) & ((truth <= found[:, 2]) | (goal.margin_side > 0))
+    if not defined.any():
+        raise InputError(f"None of the simulated studies had an interval for {question.name}. Plan a larger one.")
+    chance, (low, median, high) = float(met.mean()), np.quantile(margins[defined], [0.1, 0.5, 0.9]).tolist()
+    return Assurance(
+        chance=chance,
+        chance_se=math.sqrt(chance * (1 - chance) / runs.count),
+        target=prose.aim(question, wanted, None),
+        margin_low=low,
+        margin_median=median,
+        margin_high=high,
+        coverage=float(covered[defined].mean()),
+        undefined_share=float((~defined).mean()),
+        n_simulations=runs.count,
+        seed=runs.seed,
+        source=origin,
+        margins=margins[defined],
+    )
+
+
+def solve_assured(
+    questions: list[Question], sizes: Sizes, costs: Costs | None, runs: Runs
+) -> tuple[Layout, str, list[Goal]]:
+    """Aim the formulas at a tighter margin until the simulated studies reach the real one often enough.
+
+    Each target with a margin gets the assurance on its own. A target with a power keeps that power.
+    """
+    goals = [question.goal for question in questions]
+    wanted = {place: goal.margin for place, goal in enumerate(goals) if goal.margin is not None}
+    if not wanted or runs.assurance is None:
+        raise InputError(
+            "assurance is the chance of reaching a margin. For a test that chance is power; give it alone."
+        )
+    passed: list[tuple[Layout, str, list[Goal]]] = []
+    for attempt in range(MOST_ROUNDS):
+        try:
+            layout, level = solve(goals, sizes, costs)
+        except UnreachableError as error:
+            if not attempt:
+                raise
+            raise UnreachableError(
+                f"The margin is within reach, but not with {percent(runs.assurance)} assurance, which needs a "
+                f"typical margin that is smaller. {error}",
+                error.level,
+                error.fewest,
+                error.best_margin,
+            ) from None
+        tighter, ratios = list(goals), []
+        for place, margin in wanted.items():
+            margins = margins_of(simulated(questions[place], layout, runs)[0], goals[place].margin_side)
+            ratios.append(min(float(np.quantile(margins, runs.assurance, method="higher")) / margin, 1.5))
+            aim = goals[place].margin_at(layout) / ratios[-1]
+            if attempt >= FREE_ROUNDS:  # from here on the size only grows, so the search ends
+                aim = min(aim * (1 - 0.002 * (attempt - FREE_ROUNDS)), goals[place].margin or aim)
+            tighter[place] = replace(goals[place], margin=aim)
+        if max(ratios) <= 1:
+            passed.append((layout, level, goals))
+        if passed and (attempt >= FREE_ROUNDS or 0.995 < max(ratios) <= 1):
+            return min(passed, key=lambda found: costs.of(found[0]) if costs else found[0].rows)
+        goals = tighter
+    raise UnreachableError(f"No size was found with {percent(runs.assurance)} assurance. Give a lower one.")

@@ -1,0 +1,1 @@
+"""From a goal to the size, or the effect, that meets it."""

@@ -1,0 +1,40 @@
+"""The `interval` or `compare` call that a plan was sized for."""
+
+import math
+
+from testsize.planning.forecasting import textbook
+from testsize.planning.forecasting.layout import Whole
+from testsize.planning.problem import Question
+
+
+def sized_for(question: Question, whole: Whole) -> str:
+    forecast, goal, assumed = question.forecast, question.goal, question.assumed
+    options = ["cluster=site"] if whole.sites else ["cluster=cluster"] if whole.clusters else []
+    if forecast.clustering.strata > 1:
+        options.append("site=site")
+    stated = question.pilot.options if question.pilot else assumed.given
+    if stated.get("threshold") is not None and forecast.metric.takes_threshold:
+        options.append(f"threshold={stated['threshold']!r}")
+    if forecast.metric.of_scores and any(map(math.isfinite, stated.get("bounds", ()))):
+        ends = (f'float("{end}")' if math.isinf(end) else f"{end:g}" for end in stated["bounds"])
+        options.append(f"bounds=({', '.join(ends)})")
+    if question.pilot:
+        options += [f"{name}={stated[name]}" for name in ("clip", "prevalence", "sample_weight") if stated[name]]
+    if question.kind == "noninferiority" and forecast.paired:
+        options.append(f"noninferiority={abs(goal.null or 0):g}")
+    if not goal.two_sided:
+        options.append(f'alternative="{question.alternative}"')
+    if question.confidence_level != 0.95:
+        options.append(f"confidence_level={question.confidence_level:g}")
+    if forecast.method != "auto":
+        options.append(f'method="{textbook.METHODS[forecast.method][1]}"')
+
+    def written(function: str, *columns: str) -> str:
+        return f'ts.{function}("{forecast.metric.name}", {", ".join([*columns, *options])})'
+
+    outcome, values = ([], "scores") if forecast.metric.of_scores else (["y"], "pred")
+    if not forecast.models:
+        return written("interval", *outcome, values)
+    if forecast.paired:
+        return written("compare", *outcome, f"{values}_a", f"{values}_b")
+    return "\n".join(written("interval", *(f"{column}_{model}" for column in (*outcome, values))) for model in "ab")

@@ -1,0 +1,140 @@
+"""A plan in words: its answer, assumptions and methods paragraph."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from testsize import __version__
+from testsize.planning.forecasting import textbook
+from testsize.planning.forecasting.layout import Layout, Whole
+from testsize.planning.problem import Question
+from testsize.wording import counted, listed, percent
+
+_STATED = (
+    *("expected", "prevalence", "auc", "risks", "sensitivity", "specificity", "threshold", "sd", "skewness", "bounds"),
+    *("r2", "outcome_sd", "outcome_mean", "disagreement", "correlation", "share"),
+)
+_NAMES = {
+    "auc": "AUC",
+    "sd": "SD of a row's score",
+    "r2": "R²",
+    "outcome_sd": "outcome SD",
+    "outcome_mean": "outcome mean",
+    "share": "subgroup's share",
+    "risks": "predictions",
+}
+
+
+def size_text(whole: Whole, events: int | None) -> str:
+    rows = counted(whole.rows, "row") + ("" if events is None else f" (about {counted(events, 'event')})")
+    clusters = f" from {counted(whole.clusters, 'cluster')}" if whole.clusters else ""
+    return rows + clusters + (f" at {counted(whole.sites, 'site')}" if whole.sites else "")
+
+
+def subject(question: Question) -> str:
+    forecast = question.forecast
+    subgroup = "" if forecast.share == 1 else f" in a subgroup of {percent(forecast.share)}"
+    return f"the {'difference in ' if forecast.models else ''}{forecast.metric.title}{subgroup}"
+
+
+def aim(question: Question, margin: float | None, power: float | None) -> str:
+    """What the study is to do, after "to"."""
+    goal, what = question.goal, subject(question)
+    if goal.null is None:
+        if margin is None:
+            return f"estimate {what}"
+        if goal.two_sided:
+            return f"estimate {what} to ± {margin:.3g} (width {2 * margin:.3g})"
+        return f"put {'a lower' if goal.side > 0 else 'an upper'} limit on {what} within {margin:.3g} of its estimate"
+    chance = "" if power is None else f" with {math.floor(1000 * power + 0.01) / 10:g}% power"
+    if question.kind == "bound":
+        return f"show{chance} that {what} is {'above' if goal.side > 0 else 'below'} {goal.null:.4g}"
+    what = what.replace("the difference in ", "")
+    if question.kind == "noninferiority":
+        return f"show{chance} that the first model's {what} is not worse by {abs(goal.null):g} or more"
+    return f"detect{chance} a difference of {abs(question.forecast.row.value):.3g} in {what}"
+
+
+def level_text(question: Question) -> str:
+    return f"{'two' if question.goal.two_sided else 'one'}-sided {percent(question.confidence_level)}"
+
+
+def summary(question: Question, size: str, margin: float, power: float | None, others: int, sized: bool) -> str:
+    goal, each = question.goal, "" if question.forecast.paired else " for each model"
+    if sized:
+        text = f"Test on {size}{each} to {aim(question, goal.margin, goal.power)}"
+    else:
+        text = f"With {size}{each}, expect to {aim(question, margin, power)}"
+    binds = f" It is the hardest of {others + 1} targets." if others else ""
+    return f"{text}, at {level_text(question)} confidence.{binds}"
+
+
+def _number(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return " and ".join(map(_number, value))
+    return value if isinstance(value, str) else f"{value:,.4g}" if abs(value) < 1e4 else f"{value:,.0f}"
+
+
+def assumptions(question: Question, layout: Layout, whole: Whole) -> dict[str, str]:
+    assumed, forecast, clustering = question.assumed, question.forecast, question.forecast.clustering
+    found = {}
+    if question.pilot is not None:
+        found["pilot"] = question.pilot.description
+        found[f"expected {subject(question)[4:]}"] = _number(forecast.row.value)
+    for name in _STATED:
+        given = assumed.given.get(name) if name in assumed.used else None
+        if name == "risks" and isinstance(given, list):
+            given = f"{len(given):,} stated risks"
+        taken = assumed.stated.get(name)
+        if name == "expected" and given is not None:
+            found[f"expected {forecast.metric.title}"] = _number(given)
+        elif given is not None or taken:
+            both = name == "risks" and given is not None
+            found[_NAMES.get(name, name)] = f"{given}, from {taken}" if both else taken or _number(given)
+    if "errors" in assumed.stated:
+        found["errors"] = assumed.stated["errors"]
+    if question.guessed:
+        found[question.guessed[0]] = (
+            f"not given, so taken as {question.guessed[1][1]:.3g}, the least favourable value considered"
+        )
+    if whole.clusters:
+        found["rows per cluster"] = _with_cv(layout.cluster_size, clustering.size_cv)
+        found["ICC of a row's contribution"] = f"{clustering.icc:.3g}"
+        if assumed.given.get("cluster_label"):
+            found["outcome"] = "the same for all of a cluster's rows"
+    if layout.sites:
+        per_site = layout.clusters / layout.sites
+        found[f"{'clusters' if whole.clusters else 'rows'} per site"] = _with_cv(per_site, clustering.site_cv)
+        found["ICC between clusters at a site" if whole.clusters else "ICC at a site"] = f"{clustering.site_icc:.3g}"
+    if not (whole.clusters or whole.sites):
+        found["rows"] = "independent"
+    return found
+
+
+def _with_cv(mean: float, cv: float) -> str:
+    return f"{_number(mean)} on average, with a coefficient of variation of {cv:.2g}" if cv > 0.005 else _number(mean)
+
+
+def methods(questions: list[Question], binding: Question, size: str, stated: dict[str, str], extra: list[str]) -> str:
+    """`extra` holds further sentences."""
+    forecast = binding.forecast
+    levels = [f"with a {level_text(each)} confidence interval" for each in questions]
+    aims = [aim(each, each.goal.margin, each.goal.power) for each in questions]
+    if len(set(levels)) == 1:
+        purpose = f"{listed(aims, most=100)}, {levels[0]}"
+    else:
+        purpose = "; and to ".join(f"{text}, {level}" for text, level in zip(aims, levels, strict=True))
+    binds = f" The target for {binding.name} was the hardest to meet." if len(questions) > 1 else ""
+    assumed = "; ".join(f"{name}: {value.split(';')[0]}" for name, value in stated.items())
+    own = "the interval that will be reported"
+    own += "" if "rows" in stated else ", with its t value for the effective number of independent units"
+    bases = listed(dict.fromkeys(textbook.METHODS[each.forecast.method][0] or own for each in questions))
+    return " ".join(
+        [
+            f"The test set will hold {size}{'' if forecast.paired else ' for each model'}, to {purpose}.{binds}",
+            f"The assumptions were as follows ({assumed}).",
+            f"The calculation, in testsize {__version__}, was based on {bases}.",
+            *extra,
+        ]
+    )

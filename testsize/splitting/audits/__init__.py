@@ -1,0 +1,1 @@
+"""Leaks and differences in any split."""

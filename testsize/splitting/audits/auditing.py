@@ -1,0 +1,239 @@
+"""`audit`: leaks and differences in any split, however it was made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from testsize.errors import InputError
+from testsize.inputs.columns import as_table, column_of, names_in
+from testsize.results import Result
+from testsize.splitting.audits.leaks import Leak, shared_ids, shared_records, time_order
+from testsize.splitting.audits.roles import TEST, TRAIN, Roles, read_roles
+from testsize.splitting.audits.shifts import Shift, measure_shift
+from testsize.splitting.columns.copies import find_matches
+from testsize.splitting.columns.keys import MISSING, content_codes
+from testsize.splitting.columns.strata import Events, Stratum, find_events, stratum
+from testsize.splitting.columns.times import timeline
+from testsize.splitting.columns.units import Grouping, Names, Together, check_one_site_each, grouping, groupings
+from testsize.splitting.lock.fingerprint import as_text, standard, standardised
+from testsize.splitting.sizes import Census
+from testsize.splitting.tally import Levels, Part, absence_warnings, absent_levels, tally_levels, tally_parts
+from testsize.wording import listed, quoted
+
+
+@dataclass(frozen=True)
+class Audit(Result):
+    """What an audit found. `ok` is false when there are `leaks`; everything else is information.
+
+    `checked` says which leaks were looked for. `absent` lists, by column, the classes and subgroups that the test set
+    lacks. `development` and `deployment` compare the test set with those rows, one `Shift` a column.
+    """
+
+    ok: bool
+    leaks: list[Leak]
+    checked: list[str]
+    test: list[str]  # the labels taken for the test set
+    parts: dict[str, Part]
+    event: str | None
+    levels: Levels
+    absent: dict[str, list[str]]
+    development: list[Shift]
+    deployment: list[Shift] | None
+    notes: list[str]
+    warnings: list[str]
+
+
+def audit(
+    table: Any,
+    *,
+    partition: Any = "partition",
+    test: Any = None,
+    cluster: Names = None,
+    together: Together = None,
+    site: Names = None,
+    id: Names = None,
+    duplicates: Names = None,
+    time: str | None = None,
+    gap: Any = None,
+    y: str | None = None,
+    pos_label: Any = None,
+    by: Names = None,
+    covariates: Names = None,
+    deployment: Any = None,
+) -> Audit:
+    """Look for leaks between partitions, and say how the test set differs from the rest.
+
+    Parameters
+    ----------
+    partition, test
+        The column of labels, or one label a row. `test` names the test set's label when it is not a usual one.
+        Rows labelled "excluded" are counted but never leak.
+    cluster, together, id
+        Ids that must not be in two partitions, read as in `split`.
+    site
+        Sites are counted and compared, and may be on both sides. If they may not, name them in `together`.
+    duplicates
+        The columns in which equal rows are copies. By default all are compared, and matches that chance could
+        explain give a warning rather than a leak.
+    time, gap
+        Check that training comes before validation, and both before the test, by more than `gap`.
+    y, pos_label, by
+        The outcome, its event, and subgroups that the test set should include.
+    covariates, deployment
+        The columns to compare (by default all others), and a sample of the rows the model is meant for.
+
+    Examples
+    --------
+    >>> table = {"donor": ["a", "a", "b", "c"], "partition": ["train", "test", "train", "test"]}
+    >>> found = audit(table, cluster="donor")
+    >>> found.ok, found.leaks[0].examples
+    (False, ['a'])
+    """
+    table = as_table(table)
+    roles = read_roles(table, partition, test)
+    clusters, sites, ids = (grouping(table, *each) for each in ((cluster, "cluster"), (site, "site"), (id, "id")))
+    if clusters and sites:
+        check_one_site_each(clusters, sites)
+    whole = [*filter(None, [clusters]), *groupings(table, together)]
+    line = None if time is None else timeline(table, time)
+    outcome = None if y is None else stratum(table, y, "y")
+    strata = [*filter(None, [outcome]), *(stratum(table, name, "by") for name in names_in(by) if name != y)]
+    events = find_events(outcome, [], pos_label)
+    if gap is not None and line is None:
+        raise InputError("gap needs time, the column of dates.")
+    if TEST not in roles.roles and (line or deployment is not None):
+        raise InputError(
+            f"To check time or deployment, say which of {quoted(roles.parts)} is the test set: give its label as test."
+        )
+
+    found = [shared_ids(each, roles, "cluster") for each in whole] + [shared_ids(ids, roles, "id") if ids else None]
+    checked = [f"{each.name!r} in two partitions" for each in [*whole, *filter(None, [ids])]] + ["duplicated rows"]
+    content = table.drop(columns=_label_columns(table, partition, roles))
+    id_columns = [name for each in [*whole, *filter(None, [ids])] for name in each.columns]
+    copies, warnings = _copies(content, roles, names_in(duplicates), id_columns, whole)
+    leaks = [leak for leak in [*found, copies] if leak]
+    notes = [] if whole else ["No cluster was named, so donors, families or sites on both sides would go unnoticed."]
+    if line:
+        late, ties = time_order(line, line.span(gap), roles)
+        leaks, warnings, checked = leaks + late, warnings + ties, [*checked, f"the order of {line.name!r}"]
+
+    absent: dict[str, list[str]] = {}
+    shifts: list[Shift] = []
+    deployed: list[Shift] | None = None
+    if TEST in roles.roles:
+        tested, developed = roles.of_row == TEST, roles.of_row < TEST
+        absent = absent_levels(strata, tested, developed)
+        unseen = absent_levels([each for each in strata if not each.banded], developed, tested)
+        named = [*(each.name for each in strata), *names_in(site)]
+        others = names_in(covariates) or [name for name in content.columns if name not in [*id_columns, time]]
+        comparison = _Comparison(table, roles, list(dict.fromkeys(named + others)), outcome, events, names_in(site))
+        shifts, skipped = comparison.against(table[developed])
+        if skipped:
+            notes.append(f"Not compared, since they hold dates, ids, free text or nothing: {quoted(skipped)}.")
+        if deployment is not None:
+            deployed, lacking = _against_deployment(comparison, as_table(deployment), strata, absent)
+            notes += [f"The deployment sample lacks {quoted(lacking, last='and')}."] if lacking else []
+        warnings += absence_warnings(absent, "test") + absence_warnings(unseen, "development")
+    else:
+        notes.append("No label is a usual one for a test set, so only leaks were checked. Name it with test.")
+    parts = roles.parts
+    return Audit(
+        ok=not leaks,
+        leaks=leaks,
+        checked=checked,
+        test=roles.labels(TEST),
+        parts=tally_parts(parts, Census(whole[0] if whole else None, sites, events), line),
+        event=events.definition if events else None,
+        levels=tally_levels(parts, strata),
+        absent=absent,
+        development=shifts,
+        deployment=deployed,
+        notes=notes,
+        warnings=warnings,
+    )
+
+
+def _label_columns(table: pd.DataFrame, partition: Any, roles: Roles) -> list[Any]:
+    """The columns that describe the split rather than the row. They would make every copy look different."""
+    named = [partition] if isinstance(partition, str | int) else []
+    return named + [
+        name
+        for name, column in table.items()
+        if name not in named and str(name).partition("_")[0] in ("partition", "fold") and _has_label(column, roles)
+    ]
+
+
+def _has_label(column: pd.Series, roles: Roles) -> bool:
+    return column.name in ("partition", "fold") or bool(column.isin(list(roles.parts)).any())
+
+
+def _copies(
+    content: pd.DataFrame, roles: Roles, named: Sequence[str], ids: Sequence[str], whole: Sequence[Grouping]
+) -> tuple[Leak | None, list[str]]:
+    """The leak from duplicated rows, or a warning when equal rows may be a matter of chance."""
+    if named:
+        codes = content_codes([column_of(content, name, "duplicates") for name in named], len(content))
+        return shared_records(codes, list(named), roles), []
+    # A column filled in on one side only, as predictions are, would make every copy look different.
+    filled = content.notna().groupby(roles.sides).any().drop(-1, errors="ignore").all().to_numpy()
+    matches = find_matches(content.loc[:, filled], ids, whole[0].codes if whole else None)
+    leak = shared_records(matches.codes, matches.columns, roles) if matches else None
+    if not (matches and leak) or matches.copies:
+        return leak, []
+    if whole:
+        return None, []  # rows that are equal in every column share a cluster, which is reported already
+    return None, [
+        f"{leak.message} With so few distinct values that can be chance, so it is not counted as a leak. To decide, "
+        "add a row id, or name the columns that make a copy in duplicates."
+    ]
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    table: pd.DataFrame
+    roles: Roles
+    names: list[str]
+    outcome: Stratum | None
+    events: Events | None
+    categories: list[str]
+
+    def against(self, other: pd.DataFrame) -> tuple[list[Shift], list[str]]:
+        """A shift for each column that `other` has, and the names of those that cannot be compared."""
+        lowest = TRAIN if TRAIN in self.roles.roles else TRAIN + 1
+        train, test = self.roles.of_row == lowest, self.roles.of_row == TEST
+        found = {}
+        for name in self.names:
+            column = column_of(self.table, name, "covariates")
+            if name in other.columns:
+                is_outcome = self.outcome is not None and name == self.outcome.name
+                found[name] = measure_shift(
+                    name,
+                    column[train],
+                    column[test],
+                    column_of(other, name, "deployment"),
+                    level=self.events.level if self.events and is_outcome else None,
+                    levels=name in self.categories,
+                )
+        return [shift for shift in found.values() if shift], [name for name, shift in found.items() if not shift]
+
+
+def _against_deployment(
+    comparison: _Comparison, sample: pd.DataFrame, strata: Sequence[Stratum], absent: dict[str, list[str]]
+) -> tuple[list[Shift], list[str]]:
+    """The shifts, and the columns that the sample lacks. Adds its untested subgroups to `absent`."""
+    shifts = comparison.against(sample)[0] if len(sample) else []
+    if not shifts:
+        raise InputError(
+            f"deployment has no rows, or none of the columns to compare: {listed(map(repr, comparison.names))}. "
+            "Give its columns the same names as the table's."
+        )
+    for each in strata:
+        if each.name in sample.columns and not each.banded:
+            known = {standard(each.levels.label(code)) for code in range(len(each.levels))} | {"", MISSING}
+            texts = np.unique(as_text(sample[each.name])).tolist()
+            if new := [text for text, key in zip(texts, standardised(texts), strict=True) if key not in known]:
+                absent.setdefault(str(each.name), []).extend(new)
+    return shifts, [name for name in comparison.names if name not in sample.columns]

@@ -1,0 +1,87 @@
+"""A time column, of numbers or dates, with cutoffs and gaps in its terms."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from testsize.errors import InputError
+from testsize.inputs.columns import as_numbers, is_numeric
+from testsize.inputs.dates import as_dates
+from testsize.inputs.options import number
+from testsize.splitting.columns.keys import complete
+
+MICROSECOND = pd.Timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    name: str
+    values: NDArray[Any]  # the numbers themselves, or dates as whole microseconds
+    dated: bool
+    zone: Any = None
+
+    def point(self, value: Any, argument: str) -> float:
+        """A moment that the user gave, on the scale of `values`."""
+        if not self.dated:
+            return number(f"{argument}, like {self.name!r},", _as_number(value))
+        moment = pd.to_datetime(str(value), format="ISO8601", errors="coerce")
+        if pd.isna(moment):
+            raise InputError(f"{argument} must be a date such as '2023-01-31', not {value!r}.")
+        if moment.tz is None:
+            moment = moment.tz_localize(self.zone, ambiguous=True, nonexistent="shift_forward")
+        elif self.zone is None:
+            raise InputError(f"{argument} has a time zone but {self.name!r} has none. Leave it out of {argument}.")
+        return int(moment.as_unit("us").asm8.astype(np.int64))
+
+    def span(self, value: Any) -> float:
+        """A gap that the user gave, on the scale of `values`. For dates, a bare number counts days."""
+        value = _as_number(0 if value is None else value)
+        if not self.dated:
+            return number(f"gap, in the units of {self.name!r},", value, 0, closed=True)
+        if isinstance(value, Real) and not isinstance(value, np.timedelta64):
+            return round(number("gap", value, 0, 10**6, closed=True) * 86_400e6)
+        # pandas reads "6m" as minutes, where most people mean months.
+        if isinstance(value, timedelta | np.timedelta64 | str) and not str(value).lower().endswith("m"):
+            length = pd.to_timedelta(str(value), errors="coerce")
+            if length >= timedelta(0):
+                return int(length // MICROSECOND)
+        raise InputError(
+            f"gap must be a number of days, or a length such as '90 days' or '12 hours', not {value!r}. "
+            "Months and years vary in length, so give them in days."
+        )
+
+    def show(self, point: float) -> str:
+        if not self.dated:
+            return f"{point:.15g}"
+        return str(pd.Timestamp(int(point), unit="us", tz=self.zone)).removesuffix(" 00:00:00")
+
+    def show_span(self, span: float) -> str:
+        if not self.dated:
+            return f"{span:.15g} in {self.name!r}"
+        return str(int(span) * MICROSECOND).removesuffix(" 00:00:00").removeprefix("0 days ")
+
+
+def _as_number(value: Any) -> Any:
+    """Text that spells a number as that number, since the command line gives only text."""
+    try:
+        return float(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
+def timeline(table: pd.DataFrame, name: str) -> Timeline:
+    """The column that `time` names."""
+    column, called = complete(table, name, "time"), f"time column {name!r}"
+    if is_numeric(column.array):
+        return Timeline(name, as_numbers(column.array, called), dated=False)
+    if column.dtype.kind != "M" and not isinstance(column.dtype, pd.PeriodDtype):
+        codes, texts = pd.factorize(column.astype("str").str.strip())
+        if (numbers := pd.to_numeric(pd.Series(texts), errors="coerce")).notna().all():
+            return Timeline(name, as_numbers(numbers.array, called)[codes], dated=False)
+    dates = as_dates(column.array, called).as_unit("us")
+    return Timeline(name, dates.to_numpy("datetime64[us]").astype(np.int64), dated=True, zone=dates.tz)

@@ -1,0 +1,1 @@
+"""The ways to hold out rows: one for each kind of claim."""

@@ -1,0 +1,223 @@
+"""The manifest: which rows are the test set, and what was to be measured on them."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from testsize.errors import InputError
+from testsize.files import check_folder, write_atomic
+from testsize.inputs.columns import as_table, column_of, names_in
+from testsize.results import plain
+from testsize.splitting.columns.keys import complete
+from testsize.splitting.lock.fingerprint import as_text, column_digest, digest, row_keys
+from testsize.wording import counted, quoted
+
+if TYPE_CHECKING:
+    from testsize.splitting.result import Split
+
+FORMAT = "testsize manifest"
+VERSION = 1
+# What a manifest holds after its format and version, in order.
+CONTENTS: dict[str, Any] = {
+    "claim": str,
+    "statement": str,
+    "rule": dict,
+    "rng": int | None,
+    "parts": dict,
+    "plan": dict | None,
+    "metrics": list,
+    "threshold": int | float | None,
+    "id": list,
+    "fingerprint": dict,
+    "rows": dict,
+}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """The lock on a test set. `path` is where it was read from, and None for one that is still in memory."""
+
+    claim: str
+    statement: str
+    rule: dict[str, Any]
+    rng: int | None
+    parts: dict[str, Any]
+    plan: dict[str, Any] | None
+    metrics: list[str]
+    threshold: float | None
+    id: list[str]
+    fingerprint: dict[str, Any]
+    rows: dict[str, list[Any]] = field(repr=False)  # ids by partition; all other rows are for training
+    path: Path | None = field(default=None, compare=False)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that `check_rows` reads."""
+        return [*self.id, *self.fingerprint["columns"]]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"format": FORMAT, "version": VERSION, **{name: getattr(self, name) for name in CONTENTS}}
+
+    def to_json(self) -> str:
+        """The manifest's file, as text. Each partition's ids share one line, at the end."""
+        head = {name: value for name, value in self.to_dict().items() if name != "rows"}
+        lines = [f'    "{part}": {json.dumps(ids, ensure_ascii=False)}' for part, ids in self.rows.items()]
+        opening = json.dumps(head, indent=2, ensure_ascii=False).removesuffix("\n}")
+        return opening + ',\n  "rows": {\n' + ",\n".join(lines) + "\n  }\n}\n"
+
+    def check_free(self, path: str | PathLike[str]) -> None:
+        """Refuse a path that holds anything but this manifest, since another lock would be lost."""
+        target = Path(path).expanduser()
+        check_folder(target)
+        if target.is_file() and target.read_bytes().split() not in ([], self.to_json().encode().split()):
+            raise InputError(
+                f"{str(path)!r} already exists and is not this split's manifest. Replacing it would unlock a test "
+                "set. Choose another name, or delete the file if that split was never used."
+            )
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the manifest, unless the path holds a different one."""
+        self.check_free(path)
+        write_atomic(path, self.to_json())
+
+    def check_rows(self, table: Any) -> None:
+        """Refuse a table that is not exactly the test rows, in any order, with their outcomes and clusters."""
+        self.checked_keys(as_table(table))
+
+    def checked_keys(self, table: pd.DataFrame) -> list[tuple[str, ...]]:
+        """Each row's id in standard spelling, once the rows have passed the check."""
+        texts = [as_text(_locked_column(table, name)) for name in self.id]
+        keys = row_keys(texts)
+        if Counter(keys) != Counter(self.test_keys):
+            raise InputError(self._mismatch(keys, texts))
+        changed = [
+            name
+            for name, locked in self.fingerprint["columns"].items()
+            if column_digest(keys, _locked_column(table, name)) != locked
+        ]
+        if changed:
+            raise InputError(
+                f"These are the locked test rows, but their values of {quoted(changed)} have changed since the split. "
+                "Restore them, with their original coding. If they were corrected on purpose, evaluate without the "
+                "manifest and report the correction."
+            )
+        return keys
+
+    @cached_property
+    def test_keys(self) -> list[tuple[str, ...]]:
+        return row_keys(self._test_texts)
+
+    @property
+    def _test_texts(self) -> Sequence[Sequence[str]]:
+        ids = self.rows["test"]
+        return [ids] if len(self.id) == 1 else list(zip(*ids, strict=True))
+
+    def _mismatch(self, keys: list[tuple[str, ...]], texts: Sequence[Sequence[str]]) -> str:
+        given, locked = Counter(keys), Counter(self.test_keys)
+        written = dict(zip(self.test_keys, zip(*self._test_texts, strict=True), strict=True))
+        written |= zip(keys, zip(*texts, strict=True), strict=True)
+        faults = {
+            "missing": list(locked - given),
+            "not in the test set": [key for key in given if key not in locked],
+            "repeated": [key for key in given - locked if key in locked],
+        }
+        found = "; ".join(
+            f"{counted(len(ids), 'row')} {fault} ({quoted((' / '.join(written[key]) for key in ids), most=3)})"
+            for fault, ids in faults.items()
+            if ids
+        )
+        return (
+            f"The manifest locks {counted(len(self.test_keys), 'test row')} by {quoted(self.id)}, and this table is "
+            f"not those rows: {found}. Give each row whose partition is 'test' once, and no others."
+        )
+
+
+def _locked_column(table: pd.DataFrame, name: str) -> pd.Series:
+    # JSON holds every name as text, while a table's may be numbers.
+    return column_of(table, next((own for own in table.columns if str(own) == name), name), "The manifest")
+
+
+def check_row_ids(table: pd.DataFrame, names: Sequence[str]) -> None:
+    """Refuse an id that does not tell the rows apart."""
+    ids = pd.concat([complete(table, name, "id") for name in dict.fromkeys(names)], axis=1)
+    if (repeats := ids.duplicated()).any():
+        example = " / ".join(map(str, ids[repeats].iloc[0]))
+        raise InputError(
+            f"id must identify a row, but {quoted(names)} has {counted(repeats.sum(), 'repeat')}, such as {example!r}. "
+            "Remove rows that are copies, or name more columns in id. A column that identifies a donor is cluster."
+        )
+
+
+def make_manifest(split: Split, locked: pd.DataFrame) -> Manifest:
+    """The manifest of a split, given the columns to lock: the id, then the cluster and the outcome."""
+    id_names = names_in(split.rule["id"])
+    rows: dict[str, list[Any]] = {}
+    for part in ("test", "validation", "excluded"):
+        if part in split.parts:
+            members = locked[split.partition.eq(part).to_numpy()]
+            ids = sorted(zip(*(as_text(members[name]) for name in id_names), strict=True), key=_shorter_first)
+            rows[part] = [each[0] if len(id_names) == 1 else list(each) for each in ids]
+    test = locked[split.test]
+    keys = row_keys([as_text(test[name]) for name in id_names])
+    columns = {str(name): column_digest(keys, test[name]) for name in test.columns if name not in id_names}
+    return Manifest(
+        claim=split.claim,
+        statement=split.statement,
+        rule=split.rule,
+        rng=split.rng,
+        parts={name: {k: v for k, v in plain(part).items() if v is not None} for name, part in split.parts.items()},
+        plan=plain(split.plan),
+        metrics=split.metrics,
+        threshold=split.threshold,
+        id=[str(name) for name in id_names],
+        fingerprint={"rows": digest(sorted(keys)), "columns": columns},
+        rows=rows,
+    )
+
+
+def _shorter_first(parts: tuple[str, ...]) -> list[tuple[int, str]]:
+    return [(len(part), part) for part in parts]
+
+
+def open_manifest(path: str | PathLike[str]) -> Manifest:
+    """Read a manifest that `split` wrote."""
+    if not isinstance(path, str | PathLike):
+        raise InputError("manifest must be the path of a file, beside which the access log is kept. Save it first.")
+    file, name = Path(path).expanduser(), repr(str(path))
+    try:
+        content = json.loads(file.read_bytes())
+    except FileNotFoundError:
+        raise InputError(f"There is no manifest at {name}. Write one with split's manifest option.") from None
+    except ValueError as error:
+        raise InputError(f"{name} is not a manifest, or is damaged: {error}. Use the file that split wrote.") from None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise InputError(f"{name} is not a testsize manifest. Use the file that split's manifest option wrote.")
+    if content.get("version") != VERSION:
+        raise InputError(
+            f"{name} is a version {content.get('version')} manifest, and this testsize reads version {VERSION}. "
+            "Upgrade testsize."
+        )
+    damaged = [key for key, kind in CONTENTS.items() if key not in content or not isinstance(content[key], kind)]
+    if not damaged:
+        manifest = Manifest(**{key: content[key] for key in CONTENTS}, path=file.resolve())
+        if _is_consistent(manifest):
+            return manifest
+        damaged = ["rows", "fingerprint"]
+    raise InputError(f"{name} has been edited or damaged, in {quoted(damaged, last='or')}. Restore the original file.")
+
+
+def _is_consistent(manifest: Manifest) -> bool:
+    try:
+        listed_rows = digest(sorted(manifest.test_keys))
+        return listed_rows == manifest.fingerprint["rows"] and isinstance(manifest.fingerprint["columns"], dict)
+    except (KeyError, TypeError, ValueError, AttributeError):
+        return False

@@ -1,0 +1,61 @@
+"""What `split` returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from testsize.arrays import Flags
+from testsize.results import UNLISTED, Result
+from testsize.splitting.folds import Folds
+from testsize.splitting.lock.manifest import Manifest, make_manifest
+from testsize.splitting.tally import Levels, Part
+
+
+@dataclass(frozen=True, eq=False)
+class Split(Result):
+    """A table's rows, divided.
+
+    `partition` holds one label a row, with the table's index: "train", "validation", "test" or, for rows given up
+    to a gap, a buffer or a cluster that spans a cutoff, "excluded". `parts` counts each partition, `levels` each
+    stratum, and `folds` what each fold holds out. `rule` and `rng` are what it takes to repeat the split.
+    """
+
+    claim: str
+    statement: str
+    rule: dict[str, Any]
+    rng: int | None  # None when nothing was drawn at random
+    parts: dict[str, Part]
+    event: str | None  # what `Part.events` counts, such as "y = 1"
+    levels: Levels
+    folds: list[Part]
+    plan: dict[str, Any] | None = field(repr=False)
+    metrics: list[str]
+    threshold: float | None
+    notes: list[str]
+    warnings: list[str]
+    partition: pd.Series = field(metadata=UNLISTED, repr=False)
+    cv: Folds | None = field(metadata=UNLISTED, repr=False)
+    _locked: pd.DataFrame | None = field(metadata=UNLISTED, repr=False)
+
+    @property
+    def development(self) -> Flags:
+        """Which rows may be used to build the model: those for training and validation."""
+        return self.partition.isin(["train", "validation"]).to_numpy()
+
+    @property
+    def test(self) -> Flags:
+        """Which rows are for the test."""
+        return self.partition.eq("test").to_numpy()
+
+    @cached_property
+    def manifest(self) -> Manifest | None:
+        """The lock on the test set, or None when no `id` was named. It has `to_json` and `save`."""
+        return None if self._locked is None else make_manifest(self, self._locked)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The columns to put beside the table: the partition and, if there are folds, those too."""
+        return pd.DataFrame({"partition": self.partition, **(self.cv.columns(self.partition) if self.cv else {})})

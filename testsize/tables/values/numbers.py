@@ -1,0 +1,109 @@
+"""Numbers and booleans, however they are written."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from testsize.arrays import Flags
+from testsize.tables.cells import Column, is_text
+from testsize.tables.values.texts import MISSING_WORDS, Texts, normalized
+
+Numbers = NDArray[Any]
+
+
+def _pattern(decimal: str, thousands: str) -> str:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{thousands} '\x{{2019}}]\d{{3}})+)"
+    return rf"[-+]?(({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][-+]?\d+| ?%)?|(?i:inf|infinity))"
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+def plain_numbers(column: Column) -> Numbers | None:
+    """The quick way, for a column of numbers already or of nothing but numbers as programs write them."""
+    values = column.values
+    if not is_text(values):
+        return _typed_numbers(values)
+    if column.request.decimal == "," or column.cells.separator == ";" or values.type != pa.string():
+        return None
+    numbers = None
+    with suppress(pa.ArrowInvalid):
+        for kind in (pa.float64(), pa.int64()):
+            values[:100].cast(kind)  # a failing cast is slow, so fail on a few
+            numbers = values.cast(kind)
+    return None if numbers is None else _typed_numbers(numbers)
+
+
+def _typed_numbers(values: pa.ChunkedArray) -> Numbers | None:
+    if pa.types.is_dictionary(values.type):
+        values = values.cast(values.type.value_type)
+    if pa.types.is_decimal(values.type):
+        values = values.cast(pa.string()).cast(pa.float64())  # the nearest float, as from any other format
+    if not any(test(values.type) for test in (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)):
+        return None
+    numbers: Numbers = (values.cast(pa.float64(), safe=False) if values.null_count else values).to_numpy()
+    return np.require(numbers, requirements="W")
+
+
+class Numerals:
+    """A column's texts, seen as numbers."""
+
+    def __init__(self, texts: Texts) -> None:
+        distinct = pc.replace_substring(normalized(texts.distinct, "NFKC"), "\u2212", "-")
+        texts = Texts(texts.column, distinct, texts.codes)
+        self.texts = texts = texts.without(texts.among(MISSING_WORDS))
+        self.truths = texts.matching("(?i:true)|T")
+        falsehoods = texts.matching("(?i:false)|F")
+        # A lone F is more likely a sex, and a lone T a cell type.
+        lone_letter = texts.among(["T", "F"]).any() and not (self.truths.any() and falsehoods.any())
+        self.booleans = (self.truths | falsehoods) & (not lone_letter)
+        decimal = texts.column.request.decimal
+        self.fits = {mark: texts.matching(_PATTERNS[mark]) for mark in ([decimal] if decimal else ".,")}
+        self.words: Flags = texts.filled & ~np.logical_or.reduce([self.booleans, *self.fits.values()])
+
+    def numbers(self) -> Numbers:
+        """Each row's number, or an error that names the first that has none."""
+        texts = self.texts
+        if self.words.any():
+            units = " If the row holds units, delete it." if texts.first_row(self.words) == 0 else ""
+            mark = f" with decimal={texts.column.request.decimal!r}" if len(self.fits) == 1 else ""
+            raise texts.error(self.words, f"which is not a number{mark}. Correct it, or empty the cell.{units}")
+        if self.booleans.all():
+            return self.truths[texts.codes]
+        written = pc.if_else(self.booleans, np.where(self.truths, "1", "0"), texts.distinct)
+        decimal = self._decimal_mark()
+        written = pc.replace_substring_regex(written, rf"^\+|[ '\x{{2019}}{',' if decimal == '.' else '.'}]", "")
+        written = pc.replace_substring(pc.replace_substring(written, ",", "."), "%", "e-2")
+        whole = texts.matching(r"[-+]?\d{1,18}").all()
+        numbers: Numbers = written.cast(pa.int64() if whole else pa.float64()).to_numpy(zero_copy_only=False)
+        return numbers[texts.codes]
+
+    def _decimal_mark(self) -> str:
+        if len(self.fits) == 1:
+            return next(iter(self.fits))
+        texts, point, comma = self.texts, self.fits["."], self.fits[","]
+        if (point & ~comma).any() and (comma & ~point).any():
+            other = texts.column.at(texts.first_row(point & ~comma))
+            raise texts.error(comma & ~point, f"but {other}. Use one decimal mark throughout.")
+        decimal, thousands = ",." if (comma & ~point).any() else ".,"
+        # Only a number such as 1,234.5 proves that a mark sets off thousands.
+        unclear = texts.matching(f".*[{thousands}].*") & (not texts.matching(".*[.,].*[.,].*").any())
+        if texts.column.cells.separator == ";" and (point == comma).all():
+            unclear = texts.matching(".*[.,].*")  # where semicolons are usual, 1.234 may be over a thousand
+        if unclear.any():
+            raise texts.error(
+                unclear,
+                'where the mark could set off decimals or thousands. Say which with decimal="," or decimal=".".',
+            )
+        return decimal
+
+
+def read_numbers(column: Column) -> Numbers:
+    numbers = plain_numbers(column)
+    return Numerals(Texts.of(column)).numbers() if numbers is None else numbers
