@@ -35,6 +35,7 @@ RISKS = {
     "18 unequal sites": Risks(18, 50, 1.2, between=0.15),
 }
 DOMINATED = {"2,000 beside ten of 50": Risks(11, 50, largest=2000, between=0.1)}
+SCREENED = {"3,000 rows": Risks(3000, base=-4, signal=1.8, missed=0)}
 RARE = {
     "150 rows, 2% errors": RareErrors(150, error=0.02),
     "12 x 150, 3% errors": RareErrors(12, 150),
@@ -295,7 +296,8 @@ STUDIES = {
         | each(weighted, {"30 unequal sites": Risks(30, 25, 1.0)}, SMOOTH + COUNTS, ", equal weights", how="cluster")
     ),
     "verified": Study(
-        each(weighted, {"3,000 rows": Risks(3000, base=-4, signal=1.8, missed=0)}, SMOOTH + COUNTS, how="verified")
+        each(weighted, SCREENED, SMOOTH + COUNTS, how="verified")
+        | each(paired, SCREENED, SMOOTH + COUNTS, ", differences", verified=True)
     ),
     "time": Study({f"by {block}": partial(in_time, block) for block in ("week", "month", "quarter")}),
     "small_sites": Study(
@@ -334,8 +336,7 @@ STUDIES = {
         each(single, {"100 rows, lognormal errors": Amounts(100, noise="lognormal")}, ["mse"])
         | each(single, {"30 x 20, ICC 0.6": RareErrors(30, 20, error=0.05, icc=0.6)}, ["f1"])
         | each(single, {"80 cases x 3 readers": Readers(80, 3)}, ["calibration_intercept"])
-        | {"by day": partial(in_time, "day")}
-        | each(paired, {"verified": Risks(3000, base=-4, signal=1.8, missed=0)}, ["calibration_slope"], verified=True),
+        | {"by day": partial(in_time, "day")},
         floor=0,
     ),
 }

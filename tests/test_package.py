@@ -61,3 +61,46 @@ with ts.watch_progress(lambda task, share: print(task, flush=True)):
             assert "KeyboardInterrupt" in process.communicate(timeout=30)[1]  # the whole run would take minutes
         finally:
             process.kill()
+
+
+def test_kernels_stay_inside_their_arrays(tmp_path):
+    """Compiled code checks no index unless told to."""
+    code = """
+import numpy as np, testsize as ts
+random = np.random.default_rng(0)
+for rows, units in ((8, 4), (301, 7), (3001, 700), (70_001, 90)):
+    y, cluster = np.arange(rows) % 3 == 0, random.permutation(rows) % units
+    for p in (random.random(rows), random.choice([0.2, 0.4, 0.7], rows)):
+        for options in ({}, {"cluster": cluster}, {"cluster": cluster, "method": "bootstrap", "rng": 0}):
+            for metric in ("auc", "average_precision", "calibration_slope")[: 2 + (rows > 8)]:
+                found = ts.interval(metric, y, p, **options)
+                print(found.low, found.high)
+"""
+    checked = python(code, env=os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)})
+    assert list(map(float, checked.split())) == pytest.approx(list(map(float, python(code).split())))
+
+
+def test_one_entry_adds_a_metric_everywhere():
+    """The miss rate is 1 less the sensitivity, which scikit-learn puts at 245 of 346 for the example at 0.3."""
+    code = """
+import json, testsize as ts
+from click.testing import CliRunner
+from testsize.cli import main
+from testsize.metrics import METRICS, Metric
+from testsize.metrics.totals import Rate
+
+def miss_rate(sample, units):
+    return Rate(sample, units, ~sample.called, among=sample.y, noun="positive rows")
+
+METRICS["miss_rate"] = Metric("miss_rate", "miss rate", {"binary": miss_rate}, better="lower", proportion=True)
+table, options = ts.example(), {"threshold": 0.3, "cluster": ts.example()["donor"]}
+found = ts.interval("miss_rate", table["y"], table["p"], **options)
+shown = CliRunner().invoke(main, "evaluate --example --threshold 0.3 --json").stdout
+print(
+    found.estimate,
+    ts.compare("miss_rate", table["y"], table["p"], 0 * table["p"], **options).estimate + 1,
+    json.loads(shown)["metrics"]["miss_rate"]["estimate"],
+    ts.plan(pilot=found, margin=0.1).expected,
+)
+"""
+    assert list(map(float, python(code).split())) == pytest.approx([101 / 346] * 4)

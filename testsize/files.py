@@ -1,10 +1,12 @@
-"""Writing a file so that it is never left half written."""
+"""Writing a file so that it is never left half written, and nothing that matters is lost."""
 
 import os
 import shutil
 from pathlib import Path
 
 from testsize.errors import InputError
+
+MANIFEST_FORMAT = "testsize manifest"
 
 
 def write_atomic(path: str | os.PathLike[str], content: str | bytes) -> None:
@@ -24,6 +26,16 @@ def write_atomic(path: str | os.PathLike[str], content: str | bytes) -> None:
 def check_folder(path: Path) -> None:
     if not path.expanduser().parent.is_dir():
         raise InputError(f"Cannot write {str(path)!r}: its folder does not exist. Create it first.")
+
+
+def check_no_manifest(path: str | os.PathLike[str]) -> None:
+    """Refuse to save a result over a test set's lock, which names its format at the top."""
+    if (target := Path(path).expanduser()).is_file():
+        with target.open("rb") as file:
+            if f'"{MANIFEST_FORMAT}"'.encode() in file.read(100):
+                raise InputError(
+                    f"{str(path)!r} is a manifest, and replacing it would unlock a test set. Choose another name."
+                )
 
 
 def same_file(one: str | os.PathLike[str], other: str | os.PathLike[str]) -> bool:

@@ -115,9 +115,11 @@ def test_independence_is_never_assumed(visit):
 
 def test_training_rows_are_not_evaluated_by_mistake(visit):
     table = EXAMPLE.assign(partition=np.where(EXAMPLE["donor"] < "D100", "test", "train"))
-    visitor = visit("evaluate").upload("parts.csv", table.to_csv(index=False))
-    assert visitor.button("Evaluate").disabled
-    assert "test rows alone" in visitor.app.info[0].value
+    visitor = visit("evaluate")
+    table.to_csv("parts.csv", index=False)
+    visitor.upload("parts.csv", Path("parts.csv").read_bytes())
+    assert reproduced(visitor.press("Evaluate"))["auc"].rows == (table["partition"] == "test").sum()
+    assert reproduced(visitor.set("Rows to evaluate", "all").press("Evaluate"))["auc"].rows == len(table)
 
 
 @pytest.mark.parametrize(

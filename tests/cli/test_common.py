@@ -58,3 +58,7 @@ def test_save_over_the_input_is_refused_before_the_work(run):
     assert "'in.csv' is already an input" in result.stderr
     assert Path("in.csv").read_text() == "day\n1/2/2024\n"
     assert not result.stdout and not Path("out.json").exists()
+
+
+def test_a_flag_that_takes_one_value_cannot_be_repeated(run):
+    assert "--time was given more than once" in run("--time=other").stderr

@@ -95,3 +95,13 @@ def test_bad_input_is_a_message(example_csv, flags, message):
     assert found.exit_code != 0
     assert message in found.stderr
     assert not found.stdout
+
+
+def test_the_output_of_split_is_not_evaluated_whole_by_mistake(example_csv, tmp_path):
+    path = tmp_path / "parts.csv"
+    run("split", "-", "--cluster", "donor", "--rng", 0, "-o", path, input=example_csv)
+    path.write_text(path.read_text().replace("partition", "Partition "))
+    flags = ("evaluate", path, "--y", "y", "--pred", "p", "--cluster", "donor", "--json")
+    assert "Give --part test" in run(*flags).stderr
+    found = json.loads(run(*flags, "--part", "test").stdout)
+    assert found["metrics"]["auc"]["rows"] == path.read_text().count(",test")

@@ -89,3 +89,14 @@ def test_a_pilot_of_two_systems_scores(table):
 def test_bad_input_is_a_message(arguments, message):
     result = run(arguments)
     assert result.exit_code and message in result.stderr and not result.stdout
+
+
+@pytest.mark.parametrize(
+    "flags", ["accuracy --y y --y p", "auc --pred y --pred p", "auc --y y --y sex --pred p", "mean --y y --pred p"]
+)
+def test_a_pilots_columns_must_have_the_roles_that_the_metric_takes(flags):
+    assert "Name the pilot's columns" in run(f"{flags} --pilot pilot.csv --cluster donor --margin 0.05").stderr
+
+
+def test_a_target_cannot_repeat_a_flag():
+    assert "--margin was given more than once" in run("--target 'auc --margin 0.05 --margin 0.1'").stderr

@@ -113,3 +113,7 @@ def test_a_refusal_writes_nothing(flags, message):
     result = run(f"cohort.csv {flags}")
     assert result.exit_code == 1 and message in result.stderr
     assert {path.name: path.read_bytes() for path in Path().iterdir()} == {"cohort.csv": before}
+
+
+def test_standard_input_has_the_size_limit():
+    assert "raise --max-megabytes" in run("- --max-megabytes 0.01", input=Path("cohort.csv").read_text()).stderr

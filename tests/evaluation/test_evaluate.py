@@ -9,6 +9,7 @@ from sklearn import metrics as sk
 
 import testsize as ts
 from benchmarks.scenarios import CellTypes
+from testsize.evaluation.suggestions import suggest_columns
 
 TABLE = ts.example()
 USUAL = {"y": "y", "pred": "p", "cluster": "donor"}
@@ -283,3 +284,42 @@ def test_columns_of_bytes_and_lists_are_no_obstacle():
     assert ts.suggest_columns(table)["cluster"][0] == "donor"
     parts = ts.split(table, cluster="donor", rng=0)
     assert ts.audit(table.assign(partition=parts.partition), cluster="donor").ok
+
+
+@pytest.mark.parametrize("dtype", ["str", "string", "category", object])
+def test_part_picks_rows_of_a_split_table(dtype):
+    held = TABLE["donor"] < "D100"
+    table = TABLE.assign(partition=pd.Series(np.where(held, "Test", "train")).mask(TABLE.index == 1197).astype(dtype))
+    with pytest.raises(ts.InputError, match='Give part="test"'):
+        evaluate(table)
+    report = evaluate(table, part="test")
+    assert report["auc"].estimate == pytest.approx(sk.roc_auc_score(TABLE["y"][held], TABLE["p"][held]))
+    assert f"the {held.sum()} of 1,198 rows" in report.notes[0]
+    assert same(evaluate(table[held])["auc"], report["auc"])
+    assert same(evaluate(table, part="all")["auc"], evaluate()["auc"])
+    with pytest.raises(ts.InputError, match="which the table lacks"):
+        evaluate(part="test")
+
+
+def test_the_difference_stands_under_the_headline():
+    gap = sk.roc_auc_score(TABLE["y"], TABLE["p"]) - sk.roc_auc_score(TABLE["y"], TABLE["p_simple"])
+    assert f"'p' minus 'p_simple', was {gap:.3f}" in " ".join(str(evaluate(pred=["p", "p_simple"])).split())[:400]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"pred": None, "metrics": "accuracy"}, 'the metric is "mean"'),
+        ({"metrics": [lambda y, p: p.mean(), lambda y, p: y.mean()]}, "with def"),
+        ({"metrics": "roc_auc"}, "Did you mean 'auc'"),
+        ({"metrics": "f1_macro"}, "Did you mean 'macro_f1'"),
+    ],
+)
+def test_a_mistaken_metric_is_pointed_to_the_right_one(options, message):
+    with pytest.raises(ts.InputError, match=message):
+        evaluate(**options)
+
+
+def test_dates_kept_as_text_are_not_suggested_as_the_unit():
+    table = TABLE[["y", "p"]].assign(visit=TABLE["date"].astype(str))
+    assert suggest_columns(table)["cluster"] == []

@@ -28,3 +28,10 @@ def test_intervals_cover(study, scenario, monkeypatch):
     for metric, percentage in found.items():
         assert binomtest(round(percentage * runs / 100), runs, 0.95, alternative="less").pvalue > 0.001, metric
     assert coverage.STUDIES[study].floor <= np.mean(list(found.values()))
+
+
+def test_differences_cover_when_few_negative_calls_are_verified(monkeypatch):
+    monkeypatch.setattr(coverage, "POPULATION_ROWS", 200_000)
+    (scenario,) = coverage.SCREENED.values()
+    found = coverage.paired(scenario, ["calibration_slope"], 200, np.random.default_rng(0), verified=True)
+    assert binomtest(round(2 * found["calibration_slope"]), 200, 0.95, alternative="less").pvalue > 0.001

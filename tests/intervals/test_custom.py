@@ -79,3 +79,14 @@ def test_workers_change_no_result_even_if_one_is_lost(tmp_path):
     assert simulated.to_dict() == plan.assure(n_simulations=200, rng=1).to_dict()
     assert marker.exists()
     assert (found.low, found.high) == (expected.low, expected.high)
+
+
+def test_pos_label_tells_a_function_which_class_is_the_event():
+    labels = np.where(Y, "case", "control")  # scikit-learn alone would take the later name as the event
+    found = ts.interval(roc_auc_score, labels, P, cluster=CLUSTER, pos_label="case", n_resamples=200)
+    assert found.estimate == pytest.approx(roc_auc_score(Y, P))
+
+
+def test_a_threshold_that_a_function_would_never_see_is_refused():
+    with pytest.raises(ts.InputError, match="Leave out threshold"):
+        ts.interval(absolute_error, Y, P, threshold=0.3)

@@ -1,12 +1,14 @@
 """Small inputs that have broken other tools. The right values are those of ../shared/hard-cases.md."""
 
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy.stats import binomtest
 
 import testsize as ts
+from benchmarks.scenarios import Risks, enriched
 
 SIX = [0, 0, 0, 1, 1, 1]
 TEN_Y, TEN_P = [0, 0, 0, 1, 0, 1, 0, 1, 1, 1], [0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95]
@@ -218,3 +220,13 @@ def test_ordered_grades_are_not_cut_to_one_class_for_auc():
     with pytest.raises(ts.InputError, match="ordered grades"):
         ts.interval("auc", *grades, pos_label=3)
     assert ts.interval("auc", *grades, pos_label=3, threshold=3).estimate == 15 / 16
+
+
+@pytest.mark.parametrize("metric", ["calibration_slope", "oe_ratio", "auc", "sensitivity"])
+def test_a_difference_under_thin_verification_has_a_p_value_that_matches_its_limits(metric):
+    random = np.random.default_rng(0)
+    table = Risks(3000, base=-4, signal=1.8, missed=0).draw(random)
+    table = enriched(table, table["p"] >= 0.1, random, 0.05)
+    compare = partial(ts.compare, metric, table["y"], table["p"], table["p2"], sample_weight=table["weight"])
+    found = compare(confidence_level=1 - compare().p_value)
+    assert min(abs(found.low), abs(found.high)) < 0.05 * abs(found.estimate)

@@ -193,3 +193,23 @@ def test_a_result_converts_and_reads_well():
 def test_bad_input_names_the_cause(arguments, options, message):
     with pytest.raises(ts.InputError, match=message):
         ts.interval(*arguments, **options)
+
+
+def test_unnamed_class_columns_are_never_matched_in_silence():
+    grades, table = ["low", "mid", "high"] * 10, np.tile(np.eye(3), (10, 1))
+    assert "taken in sorted order" in ts.interval("accuracy", grades, table).notes[0]
+    ordered = pd.Categorical(grades, ["low", "mid", "high"])
+    with pytest.raises(ts.InputError, match="could follow the categories"):
+        ts.interval("accuracy", ordered, table)
+    assert ts.interval("accuracy", ordered, table, labels=["low", "mid", "high"]).estimate == 1
+
+
+def test_times_in_several_zones_are_put_on_one_clock():
+    days = np.datetime64("2024-01-01") + NUMBER % 40
+    zoned = [f"{day}T{'12:00+02:00' if row % 2 else '05:00-05:00'}" for row, day in enumerate(days)]
+    found, expected = (ts.interval("auc", Y, P, time=time, block="day") for time in (zoned, days))
+    assert limits(found) == pytest.approx(limits(expected))
+
+
+def test_a_result_shows_its_sentence_at_the_prompt():
+    assert repr(ts.interval("auc", Y, P)).startswith(f"The AUC was {roc_auc_score(Y, P):.3f}")

@@ -189,3 +189,10 @@ def test_a_plan_from_assumptions_loads_nothing_slow():
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     )
     assert "testsize.planning" in loaded and not loaded & {"numba", "pandas", "scipy.stats", "scipy.optimize", "plotly"}
+
+
+def test_a_pilot_fixes_what_the_rows_are_like():
+    table = ts.example()
+    pilot = ts.interval("auc", table["y"], table["p"], cluster=table["donor"])
+    with pytest.raises(ts.InputError, match="so prevalence cannot be set"):
+        ts.plan(pilot=pilot, margin=0.05, prevalence=0.1)

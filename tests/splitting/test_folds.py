@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 
@@ -56,3 +58,43 @@ def test_no_fold_is_empty_beside_a_dominant_cluster(donors):
 def test_a_fold_without_events_is_reported(donors):
     parts = split(donors([2] * 20, y=[1] * 3 + [0] * 17), cluster="donor", y="y", folds=4, rng=0)
     assert any("missing from folds" in warning for warning in parts.warnings)
+
+
+FORMS = {
+    "array": lambda rows: rows[["p", "p_simple"]].to_numpy(),
+    "32 bits": lambda rows: rows[["p"]].to_numpy(dtype=np.float32),
+    "a fresh index": lambda rows: rows.reset_index(drop=True),
+    "nullable": lambda rows: rows.convert_dtypes().assign(gaps=pd.array([None] * len(rows), "Int64")),
+    "polars": lambda rows: pl.from_pandas(rows[["donor", "p"]]),
+    "list": lambda rows: rows["p"].tolist(),
+}
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_reordered_rows_are_refused_without_an_index_to_show_it(cohort, form):
+    parts = split(cohort, cluster="donor", y="y", folds=3, rng=0)
+    rows = cohort[parts.development]
+    assert len(list(parts.cv.split(form(rows), rows["y"].to_numpy()))) == 3
+    with pytest.raises(InputError, match="another order"):
+        parts.cv.split(form(rows.sort_values("p")))
+
+
+def test_features_that_the_table_lacks_are_judged_by_the_outcome_beside_them(cohort):
+    parts = split(cohort, cluster="donor", y="y", folds=3, rng=0)
+    y = cohort["y"][parts.development].to_numpy()
+    for features in (sparse.eye(len(y), format="csr"), np.zeros((len(y), 2, 2)), [{"word": 1}] * len(y)):
+        assert len(list(parts.cv.split(features, y))) == 3
+        with pytest.raises(InputError, match="another order"):
+            parts.cv.split(features, np.sort(y))
+
+
+def test_columns_with_gaps_lists_and_infinities_can_be_split(cohort):
+    odd = cohort.assign(
+        count=pd.array([None, 1] * 599, "Int64"),
+        flag=pd.array([None, True] * 599, "boolean"),
+        tags=[["a"], []] * 599,
+        ratio=[np.inf, np.nan] * 599,
+        kind=pd.Categorical([None, "a"] * 599),
+    )
+    parts = split(odd, cluster="donor", folds=3, rng=0)
+    assert len(list(parts.cv.split(odd[parts.development]))) == 3

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import testsize as ts
 from testsize import InputError
 from testsize.splitting import open_manifest, record_look, split
 from testsize.splitting.lock.log import log_path
@@ -267,3 +268,21 @@ def test_a_full_disk_is_an_error_and_the_log_stands(locked, monkeypatch):
     with pytest.raises(InputError, match=r"cannot be recorded.*No space"):
         look(locked)
     assert len(entries(locked[0])) == 1
+
+
+def test_the_plans_threshold_is_locked_unless_another_is_given(cohort):
+    planned = ts.plan("sensitivity", auc=0.8, prevalence=0.3, threshold=0.3, margin=0.15)
+    options = {"y": "y", "id": "aliquot", "test": planned, "rng": 0}
+    assert split(cohort, **options).manifest.threshold == 0.3
+    other = split(cohort, **options, threshold=0.4)
+    assert other.manifest.threshold == 0.4
+    assert "The plan was sized for a threshold of 0.3, not 0.4." in other.warnings
+    assert split(cohort, y="y", test=planned, rng=0).manifest is None
+
+
+def test_no_result_is_saved_over_a_manifest(locked):
+    path, rows = locked
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="is a manifest"):
+        ts.interval("auc", rows["y"], rows["p"]).save(path)
+    assert path.read_bytes() == before

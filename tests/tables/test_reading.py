@@ -4,6 +4,7 @@ import gzip
 import io
 import sys
 from datetime import datetime
+from pathlib import Path
 from types import SimpleNamespace
 
 import openpyxl
@@ -335,3 +336,18 @@ def test_any_text_gives_a_table_or_a_message(pieces, role):
 @pytest.mark.parametrize("name", ["asah", "contraception", "exam", "immunization", "preterm", "retinopathy"])
 def test_real_tables_agree_with_pandas(name, shared, real_table):
     pd.testing.assert_frame_equal(read_table(shared / f"data/{name}.csv"), real_table(name), check_exact=True)
+
+
+def test_a_workbook_in_the_old_excel_format():
+    assert read_table(Path(__file__).with_name("excel_97.xls"), **NAMES).to_dict("list") == EXPECTED
+
+
+def test_times_are_dates_where_they_can_be_and_otherwise_numbers():
+    assert cells("times", "20240131", "20240201") == [datetime(2024, 1, 31), datetime(2024, 2, 1)]
+    assert cells("times", "31.01.2024", "01.02.2024") == [datetime(2024, 1, 31), datetime(2024, 2, 1)]
+    assert cells("times", "2023", "2024") == [2023, 2024]
+
+
+def test_a_column_may_be_loaded_only_if_present():
+    options = {"numbers": "p", "only": True, "if_present": ["SITE", "partition"]}
+    assert read(CLEAN, **options) == {"SITE": EXPECTED["site"], "p": EXPECTED["p"]}

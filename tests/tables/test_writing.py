@@ -110,3 +110,8 @@ def test_any_text_survives(notes):
     text = io.StringIO()
     csv.writer(text, delimiter=";").writerows(rows)
     assert rows_of("a.csv", opened(text.getvalue().encode(), ids="id").to_bytes("a.csv", {}), "utf-8") == rows
+
+
+def test_text_that_the_files_encoding_lacks_is_refused():
+    with pytest.raises(InputError, match="has no 'Ł'"):
+        opened().to_bytes("out.csv", {"city": ["Łban", "Lund", "Lund"]})

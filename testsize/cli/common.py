@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import click
 
 from testsize.errors import InputError
-from testsize.files import check_folder, same_file
+from testsize.files import check_folder, check_no_manifest, same_file
 
 if TYPE_CHECKING:
     from testsize.results import Result
@@ -27,6 +27,14 @@ new_file = click.Path(dir_okay=False, path_type=Path)
 class Commands(click.Group):
     """Prints the library's errors as messages."""
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command:
+            refuse_repeats(command, rest)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -35,6 +43,18 @@ class Commands(click.Group):
         except (InputError, OSError) as error:
             command = self.get_command(ctx, ctx.invoked_subcommand or "") or self
             raise click.ClickException(_with_flags(str(error), command)) from None
+
+
+def refuse_repeats(command: click.Command, words: Sequence[str]) -> None:
+    """Many flags may be repeated, so one that cannot must not just keep its last value, as click would have it."""
+    flags = [word.partition("=")[0] for word in words]
+    for option in command.params:
+        if (
+            isinstance(option, click.Option)
+            and not (option.multiple or option.is_flag)
+            and sum(map(flags.count, option.opts)) > 1
+        ):
+            raise click.UsageError(f"{option.opts[-1]} was given more than once, but takes one value. Keep one.")
 
 
 def _with_flags(message: str, command: click.Command) -> str:
@@ -93,6 +113,7 @@ def _check_outputs(ctx: click.Context) -> None:
         from testsize.display.export import form_of
 
         form_of(path)
+        check_no_manifest(path)
     for path in outputs:
         if any(path.resolve() == other.resolve() or same_file(path, other) for other in taken):
             raise InputError(f"{str(path)!r} is already an input or an output of this command. Choose another name.")

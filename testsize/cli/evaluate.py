@@ -65,6 +65,9 @@ def _pairs(ctx: click.Context, option: click.Parameter, values: Sequence[str]) -
 @click.option("--n-resamples", type=int, help="For a bootstrap. 2000 by default.")
 @click.option("--rng", type=int, metavar="SEED", help="For a bootstrap.")
 @click.option("--n-jobs", type=int, help="Threads for a bootstrap.")
+@click.option(
+    "--part", metavar="LABEL", help="For a table with a partition column: test, another of its labels, or all."
+)
 @click.option("--manifest", type=click.Path(exists=True, dir_okay=False), help="A split's manifest, to log this look.")
 @reading_options
 @output_options
@@ -98,10 +101,14 @@ def evaluate(
     options["pred"] = [*options.get("pred", ()), *([classes] if classes else ())] or None
 
     import testsize as ts
-    from testsize.evaluation.request import ask_for_unit, prediction_names
+    from testsize.evaluation.request import PARTITION, ask_for_unit, prediction_names
 
     has_unit = independent or "cluster" in options or "time" in options
-    table = ts.example() if file is None else ts.read_table(file, **_roles(options), only=has_unit, **reading)
+    table = (
+        ts.example()
+        if file is None
+        else ts.read_table(file, **_roles(options), only=has_unit, if_present=PARTITION, **reading)
+    )
     if not has_unit:
         raise ts.InputError(ask_for_unit(table, [*options["y"], *prediction_names(options["pred"])], "--independent"))
     if example:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from testsize.cli.common import Command, announcing_first_use, emit, output_options, table_file
+from testsize.cli.common import Command, announcing_first_use, emit, output_options, refuse_repeats, table_file
 from testsize.cli.reading import reading_options
 
 _NUMBER, _COUNT, _PAIR = {"type": float}, {"type": int}, {"type": float, "multiple": True}
@@ -106,8 +106,12 @@ def _target(**given: Any) -> None:
 
 
 def _targets(ctx: click.Context, option: click.Parameter, texts: Sequence[str]) -> list[dict[str, Any]] | None:
+    def parsed(words: list[str]) -> dict[str, Any]:
+        refuse_repeats(_target, words)
+        return _arguments(_target.make_context("--target", words).params)
+
     try:
-        return [_arguments(_target.make_context("--target", shlex.split(text)).params) for text in texts] or None
+        return [parsed(shlex.split(text)) for text in texts] or None
     except (click.UsageError, ValueError) as error:
         reason = error.format_message() if isinstance(error, click.UsageError) else f"{error}."
         raise click.BadParameter(f"{reason} Write a target as 'auc --margin 0.05'.") from None
@@ -163,18 +167,21 @@ def _pilot_result(file: str, options: dict[str, Any], arguments: dict[str, Any],
     import testsize as ts
     from testsize.metrics import metric_named
 
-    values, ids = [*options.pop("y", ()), *options.pop("pred", ())], list(options.pop("cluster", ()))
+    y, pred, ids = (list(options.pop(name, ())) for name in ("y", "pred", "cluster"))
     metric = arguments.get("metric") or (arguments.get("targets") or [{}])[0].get("metric")
     if metric is None:
         raise click.UsageError("Name the metric to plan for, such as auc.")
-    columns = len(values) + metric_named(metric).of_scores
-    if columns not in (2, 3):
-        raise click.UsageError("Name the pilot's columns: --y and one or two --pred; or for mean, one or two --y.")
+    values, models = y + pred, y if metric_named(metric).of_scores else pred
+    if len(models) not in (1, 2) or len(values) - len(models) != (models is pred):
+        raise click.UsageError(
+            "Name the pilot's columns: one --y and one or two --pred. For scores, such as right or wrong, plan for "
+            "mean, with one or two --y."
+        )
     if bool(ids) == bool(options.pop("independent", None)):
         raise click.UsageError("Name the pilot's independent unit with --cluster, or else say --independent.")
     site, weight = options.pop("site", None), options.pop("sample_weight", None)
     table = ts.read_table(file, columns=values, ids=[*ids, site], numbers=weight, only=True, **reading)
     options |= {name: arguments.pop(name) for name in ("threshold", "bounds") if name in arguments}
     options |= {name: table[column] for name, column in (("site", site), ("sample_weight", weight)) if column}
-    measure: Callable[..., Any] = ts.interval if columns == 2 else ts.compare
+    measure: Callable[..., Any] = ts.interval if len(models) == 1 else ts.compare
     return measure(metric, *(table[name] for name in values), cluster=table[ids] if ids else None, **options)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from testsize.display.document import Document, describe
 from testsize.errors import InputError
-from testsize.files import write_atomic
+from testsize.files import check_no_manifest, write_atomic
 from testsize.wording import listed, quoted
 
 if TYPE_CHECKING:
@@ -60,4 +60,5 @@ def form_of(path: str | PathLike[str]) -> str:
 
 def save(result: Result, path: str | PathLike[str]) -> None:
     """Write the result in the form that the file's ending names."""
+    check_no_manifest(path)
     write_atomic(path, render(result, form_of(path)).removesuffix("\n") + "\n")

@@ -15,6 +15,7 @@ from testsize.evaluation.request import (
     Prediction,
     ask_for_unit,
     chosen_metrics,
+    chosen_part,
     given_columns,
     headline,
     possible_outcomes,
@@ -22,9 +23,10 @@ from testsize.evaluation.request import (
 )
 from testsize.inputs.columns import as_table, names_in
 from testsize.inputs.options import checked_bounds, number
-from testsize.intervals.api import MetricLike, Options, settings_from, study_from
+from testsize.intervals.api import MetricLike, Options, refuse_own_threshold, settings_from, study_from
 from testsize.intervals.result import Interval
 from testsize.intervals.sites.pooling import by_site
+from testsize.metrics import metric_named
 from testsize.progress import tracked
 
 if TYPE_CHECKING:
@@ -50,6 +52,7 @@ def evaluate(
     noninferiority: float | Mapping[str, float] | None = None,
     simultaneous: bool = False,
     subgroup_margin: float | None = None,
+    part: str | None = None,
     manifest: str | PathLike[str] | None = None,
     **options: Unpack[Options],
 ) -> Report:
@@ -74,6 +77,8 @@ def evaluate(
     baseline, noninferiority
         The prediction that the others are compared with, by default the last; and a margin for the main metric, or a
         dict of margins by metric.
+    part
+        "test", another label in the table's "partition" column, or "all". Required if that marks some rows as "test".
     manifest
         A split's manifest. The rows must be its test rows, and the look is logged.
 
@@ -86,7 +91,7 @@ def evaluate(
     >>> round(report.metrics["auc"].estimate, 3)
     0.8
     """
-    table = as_table(table)
+    table, notes = chosen_part(as_table(table), part)
     if cluster is NOT_GIVEN and time is None:
         raise InputError(ask_for_unit(table, [*names_in(y), *prediction_names(pred)], "cluster=None"))
     columns: dict[str, Any] = {
@@ -103,13 +108,15 @@ def evaluate(
     given = given_columns(table, columns)
     names = list(given.predictions) if pred is not None else names_in(y)
     wanted = [metrics] if isinstance(metrics, str) or callable(metrics) else list(metrics or ())
-    if wanted and all(map(callable, wanted)) and options.get("threshold") is not None:
-        raise InputError(
-            "Your own metrics get the predictions as they are. Apply threshold inside them, and leave it out."
-        )
+    if wanted and all(map(callable, wanted)):
+        refuse_own_threshold(options)
     locked = None if manifest is None else _opened_lock(manifest, table)
     if locked and options.get("threshold") is None:
         options["threshold"] = locked.threshold
+    if pred is None and (
+        lacking := [each for each in wanted if not callable(each) and not metric_named(each).of_scores]
+    ):
+        raise InputError(f'{lacking[0]} needs pred. For one score a row, such as right or wrong, the metric is "mean".')
     settings = settings_from(options)
     bounds = checked_bounds(options.pop("bounds", None) if pred is not None and any(map(callable, wanted)) else None)
     study = study_from(given, ["losses"] if pred is None else possible_outcomes(wanted), options)
@@ -154,7 +161,7 @@ def evaluate(
     threshold = sample.threshold if any(metric.takes_threshold for metric in chosen) else None
     look = None if locked is None else _look(locked, table, columns, first, comparisons, threshold)
     unit = options.get("unit", "row")
-    notes = remarks.data_notes(study, columns, unit, bool(wanted))
+    notes += remarks.data_notes(study, columns, unit, bool(wanted))
     notes += [note for name, results in models.items() for note in remarks.site_notes(name, results)]
     return Report(
         claim=claim,

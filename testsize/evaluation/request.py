@@ -8,7 +8,7 @@ import pandas as pd
 from testsize.errors import InputError
 from testsize.evaluation.report import SITE_CLAIMS
 from testsize.evaluation.suggestions import suggest_columns
-from testsize.inputs.columns import column_of, names_in
+from testsize.inputs.columns import column_of, names_in, spelled_out
 from testsize.inputs.options import choice
 from testsize.inputs.outcomes import OUTCOMES
 from testsize.intervals.api import MetricLike
@@ -18,10 +18,11 @@ from testsize.intervals.settings import BINOMIAL_METHODS, Settings
 from testsize.metrics import METRICS, Metric, metric_named
 from testsize.metrics.custom import custom_metric
 from testsize.metrics.sample import Sample
-from testsize.wording import quoted
+from testsize.wording import counted, quoted
 
 Names = str | Sequence[str]
 Prediction = str | Mapping[Any, str]
+PARTITION = "partition"  # the column that `split` adds
 METHOD_SUITS = {"delong": has_delong} | dict.fromkeys(BINOMIAL_METHODS, lambda metric: metric.proportion)
 
 
@@ -34,6 +35,25 @@ def ask_for_unit(table: pd.DataFrame, taken: Sequence[str], if_independent: str)
         f"Name the independent unit, as in {example}, or say that rows are independent with {if_independent}. "
         f"Rows that share a donor, site or passage make intervals too narrow if counted one by one.{hint}"
     )
+
+
+def chosen_part(table: pd.DataFrame, part: str | None) -> tuple[pd.DataFrame, list[str]]:
+    """The rows to evaluate, and what to say of them. Those that built the model are never scored unasked."""
+    if PARTITION not in table.columns:
+        if part not in (None, "all"):
+            raise InputError(f"part picks rows by the column {PARTITION!r}, which the table lacks. Leave it out.")
+        return table, []
+    labels = spelled_out(column_of(table, PARTITION, "part")).str.strip().str.lower()
+    present = sorted(labels.dropna().unique())
+    if part is None and "test" in present and len(present) > 1:
+        raise InputError(
+            f"The column {PARTITION!r} holds {quoted(present)}, and rows that built the model would flatter it. "
+            'Give part="test" for the test rows, or part="all" if the model was built on none of these.'
+        )
+    if part is None or choice("part", part, [*present, "all"]) == "all":
+        return table, []
+    kept = table[labels.eq(part).to_numpy()]
+    return kept, [f"Evaluated: the {len(kept):,} of {counted(len(table), 'row')} whose {PARTITION} is {part!r}."]
 
 
 def _as_list(pred: Prediction | Sequence[Prediction] | None) -> list[Prediction]:
@@ -94,7 +114,10 @@ def chosen_metrics(
         ]
         distinct = {metric.name: metric for metric in found}
         if len(distinct) < len(found):
-            raise InputError(f"Two metrics share a name: {quoted(metric.name for metric in found)}. Give each once.")
+            raise InputError(
+                f"Two metrics share a name: {quoted(metric.name for metric in found)}. Give each once, "
+                "and define each of your own with def, under a name of its own."
+            )
         return found
     has_calls = sample.prediction != "scores" or sample.threshold is not None or sample.outcome == "multiclass"
     able = {

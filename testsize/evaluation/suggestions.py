@@ -10,8 +10,8 @@ from testsize.inputs.columns import as_table, spelled_out
 WORDS = {
     "y": "y outcome label target truth true event observed actual class status case",
     "pred": "p pred prediction predicted prob probability score risk model yhat",
-    "cluster": "donor patient subject person participant individual family mother household animal user passage "
-    "document cluster group id school district community clinic hospital site centre center",
+    "cluster": "donor patient pat pid subject person participant individual family mother household animal user "
+    "passage document cluster group id school district community clinic hospital site centre center",
     "site": "site hospital clinic centre center community district school lab cohort country region",
 }
 MOST_LEVELS = 12  # a column with so few values is a subgroup, unless its name says that it is an id
@@ -31,7 +31,7 @@ def suggest_columns(table: Any) -> dict[str, list[str]]:
         name: spelled_out(table[name]).nunique() if table[name].dtype == object else table[name].nunique()
         for name in table
     }
-    varying = [name for name in table if distinct[name] > 1 and table[name].dtype.kind != "M"]
+    varying = [name for name in table if distinct[name] > 1 and not _holds_dates(table[name])]
     measured = [name for name in varying if pd.api.types.is_float_dtype(table[name]) and (table[name] % 1 > 0).any()]
     repeated = sorted(
         (name for name in varying if name not in measured and distinct[name] < len(table)),
@@ -54,6 +54,11 @@ def suggest_columns(table: Any) -> dict[str, list[str]]:
         "site": named("site", groupings),
         "by": [name for name in groupings if distinct[name] <= MOST_LEVELS and name not in named("cluster", groupings)],
     }
+
+
+def _holds_dates(column: pd.Series) -> bool:
+    first = str(column.dropna().iloc[0])
+    return column.dtype.kind == "M" or bool(re.match(r"\d{4}([-./])\d\d?\1\d\d?\b|\d\d?([-./])\d\d?\2\d{4}\b", first))
 
 
 def _spaced(name: str) -> str:

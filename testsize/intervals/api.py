@@ -77,7 +77,7 @@ def interval(
     threshold
         A row is called positive when `pred >= threshold`. 0.5 for probabilities; raw scores must state one.
     pos_label
-        The positive class. 0/1, -1/1 and booleans need none.
+        The positive class. 0/1, -1/1 and booleans need none. With it, your own metric gets `y` as booleans.
     labels
         The class of each column of `pred`, where the columns are not named by class and not in sorted order.
     outcome
@@ -224,7 +224,17 @@ def new_site(
 
 
 def declaration(metric: MetricLike, options: Options) -> Metric:
-    return custom_metric(metric, checked_bounds(options.get("bounds"))) if callable(metric) else metric_named(metric)
+    if not callable(metric):
+        return metric_named(metric)
+    refuse_own_threshold(options)
+    if options.get("pos_label") is None:
+        return custom_metric(metric, checked_bounds(options.get("bounds")))
+    return custom_metric(metric, checked_bounds(options.pop("bounds", None)), "binary")
+
+
+def refuse_own_threshold(options: Options) -> None:
+    if options.get("threshold") is not None:
+        raise InputError("Your own metric gets the predictions as they are. Leave out threshold, and apply it there.")
 
 
 def predictions_for(metric: Metric, predictions: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from testsize.arrays import UNBOUNDED
+from testsize.errors import InputError
 from testsize.inputs.options import choice
 from testsize.metrics import classification, losses
 from testsize.metrics.classification import Builder, macro
@@ -225,11 +226,19 @@ _DECLARED = [
 ]
 METRICS = {metric.name: metric for metric in _DECLARED}
 ALIASES = {"recall": "sensitivity", "precision": "ppv"}
+# Other tools' names, whose nearest spelling here may be another metric.
+_ELSEWHERE = {
+    **dict.fromkeys(("roc_auc", "auroc", "c_statistic"), "auc"),
+    **dict.fromkeys(("pr_auc", "auprc"), "average_precision"),
+    **{f"{name}_macro": f"macro_{name}" for name in ("precision", "recall", "f1")},
+}
 
 
 def canonical_name(name: str) -> str:
     """The name under which a metric is declared, from that name in any letter case or an alias."""
-    spelled = choice("metric", name.strip().lower() if isinstance(name, str) else name, [*METRICS, *ALIASES])
+    if isinstance(name, str) and (name := name.strip().lower()) in _ELSEWHERE:
+        raise InputError(f"There is no metric {name!r}. Did you mean {_ELSEWHERE[name]!r}?")
+    spelled = choice("metric", name, [*METRICS, *ALIASES])
     return ALIASES.get(spelled, spelled)
 
 

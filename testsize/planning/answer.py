@@ -10,7 +10,7 @@ from typing import Any
 from testsize.errors import InputError
 from testsize.metrics import canonical_name
 from testsize.metrics.expected.assumed import Assumed
-from testsize.planning.arguments import plain_arguments, stated_costs, stated_sizes
+from testsize.planning.arguments import OF_THE_ROWS, plain_arguments, stated_costs, stated_sizes
 from testsize.planning.forecasting.layout import Layout
 from testsize.planning.problem import Problem, Question, question_of
 from testsize.planning.reporting import each_target, report
@@ -41,7 +41,7 @@ def answer(call: Mapping[str, Any]) -> Plan:
     elif call["rng"] is not None or call["n_jobs"] is not None:
         raise InputError("rng and n_jobs are for simulation. Give assurance or n_simulations, or leave them out.")
     given.used |= {"available_rows", "available_clusters", "available_sites", "candidates", "targets"}
-    _refuse_unused(arguments, given, each)
+    _refuse_unused(arguments, given, each, pilot is not None)
 
     found: Assurance | None = None
     if sizes.free():
@@ -135,7 +135,7 @@ def _named(questions: list[Question]) -> list[Question]:
     ]
 
 
-def _refuse_unused(arguments: Mapping[str, Any], given: Assumed, each: list[Assumed]) -> None:
+def _refuse_unused(arguments: Mapping[str, Any], given: Assumed, each: list[Assumed], piloted: bool) -> None:
     targets = arguments.get("targets", [{}])
     used = given.used.union(
         *((assumed.used & assumed.given.keys()) - target.keys() for assumed, target in zip(each, targets, strict=True))
@@ -144,6 +144,11 @@ def _refuse_unused(arguments: Mapping[str, Any], given: Assumed, each: list[Assu
     unused += [
         name for assumed, target in zip(each, targets, strict=True) for name in target if name not in assumed.used
     ]
+    if piloted and (fixed := [name for name in unused if name in OF_THE_ROWS]):
+        raise InputError(
+            f"A plan from a pilot is for rows like the pilot's, read as they were, so {listed(fixed)} cannot be set "
+            "here. Make a pilot that fits, or plan from assumptions."
+        )
     if unused:
         metrics = listed(dict.fromkeys(assumed.metric for assumed in each))
         raise InputError(

@@ -16,10 +16,13 @@ from testsize.planning.forecasting.layout import Clustering
 from testsize.planning.solving.sizing import MOST, MOST_WITHIN, Costs, Sizes
 
 PER_MODEL = ("expected", "sensitivity", "specificity", "auc", "sd", "r2")  # may be a pair, to compare two models
+OF_THE_ROWS = (  # what is assumed of them, which a pilot would show
+    *("prevalence", "auc", "risks", "sensitivity", "specificity", "threshold", "sd", "skewness", "bounds"),
+    *("r2", "outcome_sd", "outcome_mean", "disagreement", "correlation"),
+)
 PER_TARGET = (
-    *PER_MODEL,
-    *("metric", "name", "share", "margin", "bound", "power", "noninferiority", "paired", "disagreement", "correlation"),
-    *("prevalence", "risks", "threshold", "skewness", "bounds", "outcome_sd", "outcome_mean", "icc", "site_icc"),
+    *OF_THE_ROWS,
+    *("metric", "name", "share", "expected", "margin", "bound", "power", "noninferiority", "paired", "icc", "site_icc"),
     *("confidence_level", "alternative", "method"),
 )
 MOST_TARGETS = 50

@@ -44,6 +44,15 @@ class Question:
         return "two-sided" if self.goal.two_sided else "greater" if self.goal.side > 0 else "less"
 
     @property
+    def options(self) -> Mapping[str, Any]:
+        """Those of `interval` that the study will be read with, among others."""
+        return self.pilot.options if self.pilot else self.assumed.given
+
+    @property
+    def threshold(self) -> float | None:
+        return self.options.get("threshold") if self.forecast.metric.takes_threshold else None
+
+    @property
     def has_target(self) -> bool:
         return self.goal.margin is not None or (self.goal.power is not None and self.goal.null is not None)
 

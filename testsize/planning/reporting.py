@@ -109,6 +109,7 @@ def report(
     summary = prose.summary(question, size, margin, power, len(problem.questions) - 1, bool(sizes.free()))
     if "assurance" in arguments:
         summary = f"{summary} The margin is reached with {percent(arguments['assurance'])} assurance."
+    thresholds = {each.threshold for each in problem.questions} - {None}
     return Plan(
         summary=summary,
         solved_for=solved_for,
@@ -137,6 +138,7 @@ def report(
         effective_size=layout.rows * forecast.share / spread.design_effect,
         icc=forecast.clustering.icc if whole.clusters else None,
         site_icc=forecast.clustering.site_icc if whole.sites else None,
+        threshold=thresholds.pop() if len(thresholds) == 1 else None,
         cost=problem.cost_of(layout),
         binding=question.name if targets else None,
         targets=targets,

@@ -131,6 +131,7 @@ class Plan(Result):
     effective_size: float
     icc: float | None
     site_icc: float | None
+    threshold: float | None = None  # that the study is to use, if its targets name one and only one
     cost: float | None = None
     binding: str | None = None  # the name of the target that sets the size
     targets: tuple[Target, ...] = ()

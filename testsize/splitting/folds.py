@@ -1,6 +1,6 @@
 """Folds of the development rows, in the form that scikit-learn's `cv=` takes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from testsize.arrays import Flags, Ints
 from testsize.errors import InputError
+from testsize.splitting.columns.order import MOST_COLUMNS, Trace, is_reordered, trace
 from testsize.splitting.designs.balance import Cut
 from testsize.wording import counted
 
@@ -23,6 +24,14 @@ class Folds:
     cuts: Sequence[Cut]
     development: Flags
     index: pd.Index
+    traces: frozenset[Trace]  # of the development rows' columns
+
+    @classmethod
+    def of(cls, cuts: Sequence[Cut], development: Flags, table: pd.DataFrame, named: Collection[str]) -> "Folds":
+        columns = (
+            column for place, (name, column) in enumerate(table.items()) if place < MOST_COLUMNS or name in named
+        )
+        return cls(cuts, development, table.index, frozenset(trace(column[development]) for column in columns))
 
     def __repr__(self) -> str:
         return f"Folds({len(self.cuts)} folds of {counted(self.development.sum(), 'development row')})"
@@ -33,11 +42,11 @@ class Folds:
     def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
         """Each fold's training and validation rows, as positions among the development rows."""
         if X is not None:
-            self._check(X)
+            self._check(X, y, groups)
         rows = self.development
         return ((np.flatnonzero(cut.rest[rows]), np.flatnonzero(cut.held[rows])) for cut in self.cuts)
 
-    def _check(self, given: Any) -> None:
+    def _check(self, given: Any, *beside: Any) -> None:
         own = self.index[self.development]
         rows = given.shape[0] if hasattr(given, "shape") else len(given)
         if rows != len(own):
@@ -45,11 +54,11 @@ class Folds:
                 f"These folds are for the {counted(len(own), 'development row')}, but got {rows:,}. "
                 "Fit on table[parts.development], which leaves out the test rows."
             )
-        if not isinstance(given, pd.DataFrame | pd.Series) or given.index.equals(pd.RangeIndex(rows)):
-            return
-        if not given.index.equals(own) and given.index.isin(self.index).all():
+        indexed = isinstance(given, pd.DataFrame | pd.Series) and not given.index.equals(pd.RangeIndex(rows))
+        moved = indexed and not given.index.equals(own) and given.index.isin(self.index).all()
+        if moved or is_reordered(self.traces, [given, *beside]):
             raise InputError(
-                "These folds are for the development rows in the table's order, but the index shows other rows or "
+                "These folds are for the development rows in the table's order, but these are other rows or in "
                 "another order. Fit on table[parts.development] as it is."
             )
 

@@ -139,11 +139,15 @@ def split(
         codes[cut.held] = LABELS.index(name)
     parts = {name: rows for code, name in enumerate(LABELS) if (rows := codes == code).any()}
     development = codes <= LABELS.index("validation")
-    cv = Folds(design.method.folds(development, folds), development, table.index) if folds else None
-    plan = size.plan if size else None
-    fold_rows = {str(place): cut.held for place, cut in enumerate(cv.cuts if cv else [], start=1)}
     # Without y, the outcome is most likely among the strata, so the fingerprint covers those.
     locked = [*names_in(id), *names_in(cluster), *names_in(stratify if y is None else y)]
+    cv = Folds.of(design.method.folds(development, folds), development, table, locked) if folds else None
+    plan = size.plan if size else None
+    if plan and plan.get("threshold") is not None:
+        if threshold not in (None, plan["threshold"]):
+            warnings.append(f"The plan was sized for a threshold of {plan['threshold']:g}, not {threshold:g}.")
+        threshold = plan["threshold"] if threshold is None else threshold
+    fold_rows = {str(place): cut.held for place, cut in enumerate(cv.cuts if cv else [], start=1)}
     result = Split(
         claim=design.claim,
         statement=design.statement(held.cutoff),

@@ -21,6 +21,7 @@ class Request:
     """The arguments of `read_table` that decide how a file is read."""
 
     names: Sequence[str]
+    if_present: Sequence[str]
     only: bool
     sheet: str | None
     encoding: str | None

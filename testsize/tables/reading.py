@@ -48,7 +48,7 @@ def read_table(
     - `ids` stay text, so `007` and `7` are two donors.
     - `numbers` must be numbers, and `dates` become datetimes. `times` may be either.
     - `columns` become numbers or booleans if they all are, and otherwise labels, with `Yes` and `yes` as one.
-    - `only=True` loads just the named columns.
+    - `only=True` loads just the named columns, and any of `if_present` that the file has.
 
     What is ambiguous raises `InputError` with the column, the line and the option that settles it: `sheet`,
     `decimal`, `date_format`, `na`, `lookalikes` or `encoding`. So does a file above `max_megabytes` once unpacked.
@@ -71,6 +71,7 @@ def open_table(
     dates: Names = (),
     times: Names = (),
     only: bool = False,
+    if_present: str | Sequence[str] = (),
     sheet: str | None = None,
     decimal: str | None = None,
     date_format: str | None = None,
@@ -99,7 +100,15 @@ def open_table(
     if only and not readers:
         raise InputError("only=True loads the named columns, but none was named. Name some, or leave it out.")
     request = Request(
-        [*readers], only, None if sheet is None else str(sheet), encoding, decimal, date_format, na, lookalikes
+        [*readers],
+        names_in(if_present),
+        only,
+        None if sheet is None else str(sheet),
+        encoding,
+        decimal,
+        date_format,
+        na,
+        lookalikes,
     )
     with opened(source, number("max_megabytes", max_megabytes, 0)) as file:
         cells = _read_cells(file, request)

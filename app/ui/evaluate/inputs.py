@@ -49,19 +49,15 @@ def ask_for_columns(form: Form, source: Source) -> str | None:
         form.choice("claim", "The headline is about", "The report gives all three claims.", CLAIMS)
     groups = [name for name in likely["by"] if name != "partition"]
     form.some_of("by", "Subgroups", "Groups to report separately, such as sex.", columns, groups[:1])
+    if "test" in (labels := source.labels("partition")) and len(labels) > 1:
+        help = "Rows that built the model would flatter it."
+        form.choice("part", "Rows to evaluate", help, {"test": "Those whose partition is test", "all": "All rows"})
     _ask_for_options(form, source, layout)
 
     if "y" not in form.given or (layout != "scores" and "pred" not in form.given):
         return "Choose the scores." if layout == "scores" else "Choose the true outcome and the predictions."
     if not has_unit and "time" not in form.given:
         return "Choose the independent unit, or tick “Every row is independent”."
-    if _mixes_partitions(source):
-        help = "Only if the model was built on none of these rows."
-        if not page.flag("all_rows", "Evaluate the rows outside the test set too", help):
-            return (
-                "The column “partition” marks only some of these rows as the test set. Rows that built the model "
-                "would flatter it, so upload the test rows alone."
-            )
     return None
 
 
@@ -80,11 +76,6 @@ def ask_for_unit(form: Form, source: Source) -> bool:
 def ask_for_missing(form: Form) -> None:
     rules = {None: "Stop and tell me", "omit": "Drop those rows, and count them"}
     form.choice("nan_policy", "Missing values", "What to do with an incomplete row.", rules)
-
-
-def _mixes_partitions(source: Source) -> bool:
-    labels = source.labels("partition")
-    return "test" in labels and len(labels) > 1
 
 
 def _ask_for_classes(form: Form, source: Source, y: str | None) -> None:

@@ -14,8 +14,13 @@ def keywords_for(given: Mapping[str, Any]) -> dict[str, Any]:
     return {**given, "y": y[0] if isinstance(y, list) and len(y) == 1 else y, "cluster": given.get("cluster")}
 
 
+def _reading(source: Source, given: Mapping[str, Any]) -> dict[str, Any]:
+    partitioned = any(name.lower() == "partition" for name in source.outline.columns)
+    return source.reading({**given, "partition": "partition" if partitioned else None}, only=True)
+
+
 def evaluated(source: Source, given: Mapping[str, Any]) -> ts.Report:
-    return ts.evaluate(ts.read_table(source.file(), **source.reading(given, only=True)), **keywords_for(given))
+    return ts.evaluate(ts.read_table(source.file(), **_reading(source, given)), **keywords_for(given))
 
 
 def recipe_for(source: Source, given: Mapping[str, Any]) -> Recipe:
@@ -25,7 +30,7 @@ def recipe_for(source: Source, given: Mapping[str, Any]) -> Recipe:
         flags["class_pred"] = [f"{label}={name}" for label, name in classes.items()]
     if "cluster" not in given and "time" not in given:
         flags["independent"] = True
-    return source.recipe("table = ts.read_table", source.reading(given, only=True)) + Recipe(
+    return source.recipe("table = ts.read_table", _reading(source, given)) + Recipe(
         [python_call("report = ts.evaluate", Expression("table"), **keywords_for(given)), "print(report)"],
         [command("evaluate", source.path, **flags, **source.options)],
     )

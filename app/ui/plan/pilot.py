@@ -65,7 +65,8 @@ def _ask_for_columns(form: Form, source: Source, answers: Mapping[str, Any], met
         form.number("threshold", "Threshold", "Predictions from this value up are called positive.", blank="0.5")
     ask_for_missing(form)
     if "y" not in form.given or len(chosen) != models:
-        return f"Choose the pilot's columns. “{noun}” takes {'two' if models == 2 else 'one'}."
+        marks = " For marks such as right or wrong, pick the metric “Mean score or loss”." * (role == "pred")
+        return f"Choose the pilot's columns. “{noun}” takes {'two' if models == 2 else 'one'}.{marks}"
     if not has_unit:
         return "Choose the pilot's independent unit, or tick “Every row is independent”."
     if answers["who"] == "rows" and "cluster" in form.given:

@@ -87,7 +87,7 @@ def _refuse_unused(reading: Reading, kind: str) -> None:
         "pos_label": (("binary",), "a binary outcome"),
         "threshold": (("binary",), "a binary outcome"),
         "labels": (("multiclass",), "a multiclass outcome"),
-        "clip": (("binary", "multiclass"), "predicted probabilities"),
+        "clip": (("binary", "multiclass"), "built-in metrics of predicted probabilities"),
         "outcome": (outcomes.OUTCOMES, "built-in metrics of an outcome and a prediction"),
         "bounds": (("losses", "custom"), '"mean" and your own metrics'),
     }
@@ -136,6 +136,8 @@ def _multiclass(
         if table.ndim == 2:
             unnamed = headers.get(name, list(range(table.shape[1]))) == list(range(table.shape[1]))
             classes = list(reading.labels) if reading.labels is not None else seen if unnamed else headers[name]
+            if unnamed and reading.labels is None:
+                notes += _on_sorted_classes(y, y_name, name, seen)
             if len(set(classes)) != table.shape[1]:
                 raise InputError(
                     f"{name} has {table.shape[1]} columns for {counted(len(set(classes)), 'class', 'classes')} "
@@ -174,6 +176,19 @@ def _multiclass(
     return samples, notes
 
 
+def _on_sorted_classes(y: Column, y_name: str, name: str, seen: list[Any]) -> list[str]:
+    """Unnamed columns are in sorted order, as scikit-learn's are, unless the outcome declares a rival one."""
+    declared = [label for label in getattr(y, "categories", seen) if label in seen]
+    if declared != seen:
+        raise InputError(
+            f"The columns of {name} have no names, and could follow the categories of {y_name} ({quoted(declared)}) "
+            f"or sorted order ({quoted(seen)}). Give each column's class, in order, with labels."
+        )
+    if all(map(outcomes.is_number, seen)):
+        return []
+    return [f"The columns of {name} were taken in sorted order, as {quoted(seen)}. For another, give labels."]
+
+
 def _kind_of_table(table: Floats) -> str:
     slack = max(ROUNDING_IN_SUMS, 0.005 * math.sqrt(table.shape[1]) * 3)
     return (
@@ -197,6 +212,8 @@ def _clipped(sample: Sample, name: str, clip: float | None, notes: list[str]) ->
 
 def check_suits(metric: Metric, sample: Sample) -> None:
     """Raise UndefinedMetricError if this kind of prediction cannot give the metric."""
+    if sample.outcome == "losses" and sample.outcome not in metric.build:
+        raise UndefinedMetricError('it needs predictions. For one score a row, such as right or wrong, use "mean".')
     if sample.outcome not in metric.build:
         raise UndefinedMetricError(
             f"it is for a {listed(metric.build, last='or')} outcome, not a {sample.outcome} one."

@@ -8,13 +8,12 @@ from testsize.planning.problem import Question
 
 
 def sized_for(question: Question, whole: Whole) -> str:
-    forecast, goal, assumed = question.forecast, question.goal, question.assumed
+    forecast, goal, stated = question.forecast, question.goal, question.options
     options = ["cluster=site"] if whole.sites else ["cluster=cluster"] if whole.clusters else []
     if forecast.clustering.strata > 1:
         options.append("site=site")
-    stated = question.pilot.options if question.pilot else assumed.given
-    if stated.get("threshold") is not None and forecast.metric.takes_threshold:
-        options.append(f"threshold={stated['threshold']!r}")
+    if question.threshold is not None:
+        options.append(f"threshold={question.threshold!r}")
     if forecast.metric.of_scores and any(map(math.isfinite, stated.get("bounds", ()))):
         ends = (f'float("{end}")' if math.isinf(end) else f"{end:g}" for end in stated["bounds"])
         options.append(f"bounds=({', '.join(ends)})")

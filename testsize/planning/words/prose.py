@@ -6,15 +6,12 @@ import math
 from typing import Any
 
 from testsize import __version__
+from testsize.planning.arguments import OF_THE_ROWS
 from testsize.planning.forecasting import textbook
 from testsize.planning.forecasting.layout import Layout, Whole
 from testsize.planning.problem import Question
 from testsize.wording import counted, listed, percent
 
-_STATED = (
-    *("expected", "prevalence", "auc", "risks", "sensitivity", "specificity", "threshold", "sd", "skewness", "bounds"),
-    *("r2", "outcome_sd", "outcome_mean", "disagreement", "correlation", "share"),
-)
 _NAMES = {
     "auc": "AUC",
     "sd": "SD of a row's score",
@@ -82,7 +79,7 @@ def assumptions(question: Question, layout: Layout, whole: Whole) -> dict[str, s
     if question.pilot is not None:
         found["pilot"] = question.pilot.description
         found[f"expected {subject(question)[4:]}"] = _number(forecast.row.value)
-    for name in _STATED:
+    for name in ("expected", *OF_THE_ROWS, "share"):
         given = assumed.given.get(name) if name in assumed.used else None
         if name == "risks" and isinstance(given, list):
             given = f"{len(given):,} stated risks"

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from testsize.errors import InputError
-from testsize.files import check_folder, write_atomic
+from testsize.files import MANIFEST_FORMAT, check_folder, write_atomic
 from testsize.inputs.columns import as_table, column_of, names_in
 from testsize.results import plain
 from testsize.splitting.columns.keys import complete
@@ -24,7 +24,6 @@ from testsize.wording import counted, quoted
 if TYPE_CHECKING:
     from testsize.splitting.result import Split
 
-FORMAT = "testsize manifest"
 VERSION = 1
 # What a manifest holds after its format and version, in order.
 CONTENTS: dict[str, Any] = {
@@ -65,7 +64,7 @@ class Manifest:
         return [*self.id, *self.fingerprint["columns"]]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": FORMAT, "version": VERSION, **{name: getattr(self, name) for name in CONTENTS}}
+        return {"format": MANIFEST_FORMAT, "version": VERSION, **{name: getattr(self, name) for name in CONTENTS}}
 
     def to_json(self) -> str:
         """The manifest's file, as text. Each partition's ids share one line, at the end."""
@@ -199,7 +198,7 @@ def open_manifest(path: str | PathLike[str]) -> Manifest:
         raise InputError(f"There is no manifest at {name}. Write one with split's manifest option.") from None
     except ValueError as error:
         raise InputError(f"{name} is not a manifest, or is damaged: {error}. Use the file that split wrote.") from None
-    if not isinstance(content, dict) or content.get("format") != FORMAT:
+    if not isinstance(content, dict) or content.get("format") != MANIFEST_FORMAT:
         raise InputError(f"{name} is not a testsize manifest. Use the file that split's manifest option wrote.")
     if content.get("version") != VERSION:
         raise InputError(

@@ -42,7 +42,7 @@ def read_delimited(data: bytes, encoding: str, name: str, request: Request) -> C
     if "\0" in first_lines[0]:
         raise InputError(f'{name} is not a table of text. If it is UTF-16 text, give encoding="utf-16-le".')
     layout = max((_layout(first_lines, mark, request.names) for mark in SEPARATORS), key=lambda pair: pair[0])[1]
-    named = match_names(layout.header, request.names, f"{name} (line {layout.line})")
+    named = match_names(layout.header, request, f"{name} (line {layout.line})")
     start = len("".join(first_lines[: layout.line]).encode())
     everything = range(len(layout.header))
     places = sorted({0, *named.values()}) if request.only else everything  # the first shows a row of totals

@@ -7,6 +7,7 @@ from statistics import median_high
 
 from testsize.errors import InputError
 from testsize.inputs.options import closest
+from testsize.tables.cells import Request
 from testsize.wording import listed, quoted
 
 SEARCHED_ROWS = 200
@@ -56,11 +57,11 @@ def _is_data(rows: Rows, place: int, wanted: set[str]) -> bool:
     return any(row[column : column + 1] == rows[place][column : column + 1] for row in rows[place + 1 :])
 
 
-def match_names(header: Sequence[str], names: Sequence[str], where: str) -> dict[str, int]:
+def match_names(header: Sequence[str], request: Request, where: str) -> dict[str, int]:
     """Each name's place in the header. An exact spelling wins, so `P` and `p` can be two columns."""
-    keys = [name_key(cell) for cell in header] if names else []
+    keys = [name_key(cell) for cell in header] if request.names or request.if_present else []
     places = {}
-    for name in names:
+    for name in [*request.names, *(name for name in request.if_present if name_key(name) in keys)]:
         alike = [place for place, key in enumerate(keys) if key == name_key(name)]
         found = [place for place in alike if header[place].strip() == name.strip()] or alike
         if not found:

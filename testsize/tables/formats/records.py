@@ -22,7 +22,7 @@ def read_parquet(source: Source, request: Request) -> Cells:
     try:
         file = ParquetFile(source.file)
         header = file.schema_arrow.names
-        named = match_names(header, request.names, source.name)
+        named = match_names(header, request, source.name)
         places = sorted(set(named.values())) if request.only else range(len(header))
         titles = [header[place] for place in places]
         if len(set(titles)) < len(titles):
@@ -77,7 +77,7 @@ def read_json_lines(data: bytes, name: str, request: Request) -> Cells:
         records.append(record)
         lines.append(line)
     header = list(dict.fromkeys(chain.from_iterable(records)))
-    named = match_names(header, request.names, name)
+    named = match_names(header, request, name)
     for title, place in named.items():
         _check_spelled_once(title, header[place], header, records, lines)
     places = sorted(set(named.values())) if request.only else range(len(header))

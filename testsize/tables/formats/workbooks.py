@@ -68,7 +68,7 @@ def read_workbook(source: Source, request: Request) -> Cells:
     first_rows = _as_texts(rows[:SEARCHED_ROWS])
     place, _ = find_header(first_rows, request.names)
     top = (sheet.start or (0, 0))[0] + 1
-    named = match_names(first_rows[place], request.names, f"sheet {name!r} of {source.name} (row {top + place})")
+    named = match_names(first_rows[place], request, f"sheet {name!r} of {source.name} (row {top + place})")
     kept = [row for row in range(place + 1, len(rows)) if any(map(_is_filled, rows[row]))]
     places = sorted({0, *named.values()}) if request.only else range(len(rows[place]))
     originals: dict[int, Any] = {column: [_plain(rows[row][column]) for row in kept] for column in places}

@@ -39,6 +39,10 @@ def _blocks(report: Report) -> Iterator[Block]:
             f"The {title_of(main)} of {next(iter(report.models))!r} was {estimate_text(found)} ({limits}) in {size}.",
             lead=True,
         )
+    for name, differences in report.comparisons.items():
+        if isinstance(gap := differences[main], Comparison):
+            sites = " at these sites" if report.sites else ""
+            yield Paragraph(f"The difference{sites}, {name!r} minus {report.baseline!r}, was {cell(gap)}.")
     yield Paragraph(f"The intervals are about {report.statements[report.claim]}. {_cost_of_ignoring(report)}".strip())
     if report.warnings:
         yield Notes(report.warnings, warning=True)
