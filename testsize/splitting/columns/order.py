@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from testsize.inputs.columns import is_numeric, spelled_out
 
 MOST_COLUMNS = 30  # of a wide table
+SAMPLED_ROWS = 10_000  # to judge how varied a column is
 
 
 class Trace(NamedTuple):
@@ -17,13 +19,8 @@ class Trace(NamedTuple):
 
 
 def trace(column: pd.Series) -> Trace:
-    """Numbers count in 32 bits, as they may have been converted for a model."""
-    if is_numeric(column.array):
-        values: Any = column.astype(float).to_numpy().clip(-1e38, 1e38).astype(np.float32)
-    else:
-        values = spelled_out(column).to_numpy(dtype=object, na_value="")
-    hashes = pd.util.hash_array(values)
-    return Trace(int(hashes.sum()), int((hashes * np.arange(1, len(hashes) + 1, dtype=np.uint64)).sum()))
+    hashes = _hashes(column)
+    return Trace(int(hashes.sum()), int(hashes @ np.arange(1, len(hashes) + 1, dtype=np.uint64)))
 
 
 def is_reordered(known: frozenset[Trace], given: Iterable[Any]) -> bool:
@@ -31,8 +28,18 @@ def is_reordered(known: frozenset[Trace], given: Iterable[Any]) -> bool:
     contents, verdicts = {each.contents for each in known}, [(0, True)]
     for column in (column for each in given for column in _first_columns(each)):
         if (found := trace(column)).contents in contents:
-            verdicts.append((spelled_out(column).nunique(), found in known))
+            sample = column.iloc[:: 1 + len(column) // SAMPLED_ROWS]
+            verdicts.append((len(np.unique(_hashes(sample))), found in known))
     return not max(verdicts)[1]
+
+
+def _hashes(column: pd.Series) -> NDArray[np.uint64]:
+    """Numbers count in 32 bits, as they may have been converted for a model."""
+    if is_numeric(column.array):
+        values: Any = column.astype(float).to_numpy().clip(-1e38, 1e38).astype(np.float32)
+    else:
+        values = spelled_out(column).to_numpy(dtype=object, na_value="")
+    return pd.util.hash_array(values, categorize=False)
 
 
 def _first_columns(given: Any) -> list[pd.Series]:
