@@ -26,7 +26,7 @@ def test_folds_share_out_the_development_rows_by_donor_and_outcome(cohort):
 
 def test_scikit_learn_takes_them_for_the_development_rows_only(cohort):
     parts = split(cohort, cluster="donor", y="y", folds=3, rng=0)
-    search = GridSearchCV(LogisticRegression(), {"C": [0.1, 1]}, cv=parts.cv, scoring="roc_auc")
+    search = GridSearchCV(LogisticRegression(), {"fit_intercept": [True, False]}, cv=parts.cv, scoring="roc_auc")
     rows = cohort[parts.development]
     assert search.fit(rows[["p"]], rows["y"]).n_splits_ == 3
     assert search.best_score_ > 0.7
