@@ -153,6 +153,36 @@ def test_differences_from_deployment(clean):
     assert "against deployment" in str(found)
 
 
+def test_letter_case_is_no_difference(clean):
+    expected = audit(clean, cluster="donor", by="hospital", deployment=clean)
+    typed = clean.assign(sex=clean["sex"].astype(str).mask(clean["partition"] == "test", clean["sex"].str.upper()))
+    found = audit(
+        typed, cluster="donor", by="hospital", deployment=typed.assign(hospital=typed["hospital"].str.lower())
+    )
+    assert not found.absent
+    for one, other in zip(
+        found.development + found.deployment, expected.development + expected.deployment, strict=True
+    ):
+        assert (one.column, one.difference, one.outside_test) == (other.column, other.difference, other.outside_test)
+
+
+def test_genotypes_and_declared_categories_keep_their_case():
+    table = {
+        "genotype": ["AA", "AA", "AA", "Aa", "Aa", "aa"],
+        "grade": pd.Categorical(["a", "b", "a", "A", "A", "b"]),
+        "partition": ["train"] * 3 + ["test"] * 3,
+    }
+    assert [shift.outside_test for shift in audit(table).development] == [3, 2]
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%Y-%m-%dT%H:%M", "%d/%m/%Y", "%d %b %Y"])
+def test_dates_as_text_are_not_levels(clean, spelling):
+    few = clean.head(200)
+    found = audit(few.assign(date=pd.to_datetime(few["date"]).dt.strftime(spelling)), cluster="donor")
+    assert found.development == audit(few, cluster="donor").development
+    assert "date" not in [shift.column for shift in found.development]
+
+
 def test_any_labels_will_do(clean):
     expected = audit(clean, cluster="donor", y="y").development
     is_test = clean["partition"] == "test"

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from testsize.inputs.columns import as_table, spelled_out
+from testsize.inputs.dates import holds_dates
 
 WORDS = {
     "y": "y outcome label target truth true event observed actual class status case",
@@ -31,7 +32,7 @@ def suggest_columns(table: Any) -> dict[str, list[str]]:
         name: spelled_out(table[name]).nunique() if table[name].dtype == object else table[name].nunique()
         for name in table
     }
-    varying = [name for name in table if distinct[name] > 1 and not _holds_dates(table[name])]
+    varying = [name for name in table if distinct[name] > 1 and not holds_dates(table[name])]
     measured = [name for name in varying if pd.api.types.is_float_dtype(table[name]) and (table[name] % 1 > 0).any()]
     repeated = sorted(
         (name for name in varying if name not in measured and distinct[name] < len(table)),
@@ -54,11 +55,6 @@ def suggest_columns(table: Any) -> dict[str, list[str]]:
         "site": named("site", groupings),
         "by": [name for name in groupings if distinct[name] <= MOST_LEVELS and name not in named("cluster", groupings)],
     }
-
-
-def _holds_dates(column: pd.Series) -> bool:
-    first = str(column.dropna().iloc[0])
-    return column.dtype.kind == "M" or bool(re.match(r"\d{4}([-./])\d\d?\1\d\d?\b|\d\d?([-./])\d\d?\2\d{4}\b", first))
 
 
 def _spaced(name: str) -> str:

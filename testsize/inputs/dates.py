@@ -1,5 +1,7 @@
 """Dates, and calendar blocks of them."""
 
+import re
+
 import pandas as pd
 
 from testsize.errors import InputError
@@ -9,6 +11,12 @@ from testsize.inputs.options import choice
 
 BLOCKS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 ZONED = r".*\d:\d\d.*(?:Z|UTC|[-+]\d\d(?::?\d\d)?)"
+SPELLED = r"\d{4}([-./])\d\d?\1\d\d?(?!\d)|\d\d?([-./ ])(\d\d?|[A-Za-z]{3})\2\d{4}\b"
+
+
+def holds_dates(column: pd.Series) -> bool:
+    """By its type, or by how its first value is spelled."""
+    return column.dtype.kind == "M" or any(re.match(SPELLED, str(first)) for first in column.dropna().head(1))
 
 
 def parsed_dates(texts: pd.Index, spelling: str) -> pd.DatetimeIndex:

@@ -12,13 +12,13 @@ from testsize.inputs.columns import as_table, column_of, names_in
 from testsize.results import Result
 from testsize.splitting.audits.leaks import Leak, shared_ids, shared_records, time_order
 from testsize.splitting.audits.roles import TEST, TRAIN, Roles, read_roles
-from testsize.splitting.audits.shifts import Shift, measure_shift
+from testsize.splitting.audits.shifts import Shift, level_key, measure_shift
 from testsize.splitting.columns.copies import find_matches
 from testsize.splitting.columns.keys import MISSING, content_codes
 from testsize.splitting.columns.strata import Events, Stratum, find_events, stratum
 from testsize.splitting.columns.times import timeline
 from testsize.splitting.columns.units import Grouping, Names, Together, check_one_site_each, grouping, groupings
-from testsize.splitting.lock.fingerprint import as_text, standard, standardised
+from testsize.splitting.lock.fingerprint import as_text
 from testsize.splitting.sizes import Census
 from testsize.splitting.tally import Levels, Part, absence_warnings, absent_levels, tally_levels, tally_parts
 from testsize.wording import listed, quoted
@@ -232,8 +232,9 @@ def _against_deployment(
         )
     for each in strata:
         if each.name in sample.columns and not each.banded:
-            known = {standard(each.levels.label(code)) for code in range(len(each.levels))} | {"", MISSING}
+            key = level_key(comparison.table[each.name])
+            known = {key(each.levels.label(code)) for code in range(len(each.levels))} | {"", MISSING}
             texts = np.unique(as_text(sample[each.name])).tolist()
-            if new := [text for text, key in zip(texts, standardised(texts), strict=True) if key not in known]:
+            if new := [text for text in texts if key(text) not in known]:
                 absent.setdefault(str(each.name), []).extend(new)
     return shifts, [name for name in comparison.names if name not in sample.columns]

@@ -1,6 +1,7 @@
 """How the test set differs, column by column, from development or from the deployment population."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,9 @@ import pandas as pd
 from testsize.arrays import Flags, Floats
 from testsize.errors import InputError
 from testsize.inputs.columns import is_numeric, missing_in, spelled_out
+from testsize.inputs.dates import holds_dates
 from testsize.splitting.columns.keys import ranked
-from testsize.splitting.lock.fingerprint import as_text, standardised
+from testsize.splitting.lock.fingerprint import as_text, standard
 
 MOST_CATEGORIES = 100
 
@@ -21,8 +23,8 @@ class Shift:
 
     `test` and `other` are means or, when there is a `level`, the shares of rows at that level: the event, or else the
     level that differs most. `difference` is test minus other, over the root of their mean variance. Missing values
-    count only in the missing shares. The `outside` counts are of values beyond the training rows' range, or at levels
-    that training lacks.
+    count only in the missing shares, and infinite ones are left out of the means. The `outside` counts are of values
+    beyond the training rows' range, or at levels that training lacks.
     """
 
     column: str
@@ -43,7 +45,7 @@ def measure_shift(
     present = [column[~missing_in(column.array)] for column in (train, test, other)]
     gaps = [1 - len(known) / len(column) for known, column in zip(present[1:], (test, other), strict=True)]
     numeric = [is_numeric(column.array) for column in present if len(column)]
-    if not numeric or test.dtype.kind in "Mm":
+    if not numeric or test.dtype.kind == "m" or holds_dates(test):
         return None
     if all(numeric) and level is None and not levels and not isinstance(test.dtype, pd.CategoricalDtype):
         trained, *samples = (column.to_numpy(dtype=float) for column in present)
@@ -57,7 +59,8 @@ def measure_shift(
         raise InputError(f"{name!r} holds numbers in some rows or tables and text in others. Convert it to numbers.")
     if len(texts) > 2 * MOST_CATEGORIES:
         return None
-    spellings = np.array(standardised(texts), dtype=object)
+    key = level_key(pd.concat(present[:2]))
+    spellings = np.array([key(text) for text in texts], dtype=object)
     _, firsts, merged = np.unique(spellings, return_index=True, return_inverse=True)
     if len(firsts) > MOST_CATEGORIES:
         return None
@@ -66,9 +69,18 @@ def measure_shift(
     # Of two levels that differ equally, the later is the usual one to quote: "yes", "male", 1.
     shown = len(firsts) - 1 - int(np.abs(shares[0] - shares[1]).round(12)[::-1].argmax())
     if level is not None:
-        shown = int(merged[spellings == standardised([level])[0]].max(initial=-1))
+        shown = int(merged[spellings == key(level)].max(initial=-1))
     samples = [(codes == shown).astype(float) for codes in coded]
     return _summary(name, level or texts[firsts[shown]], samples, gaps, [~np.isin(codes, seen) for codes in coded])
+
+
+def level_key(column: pd.Series) -> Callable[[str], str]:
+    """What makes two texts one level. Case counts only between declared categories, or for the likes of AA and Aa."""
+    exact = {standard(text) for text in as_text(spelled_out(column).drop_duplicates())} - {""}
+    folded = {text.casefold() for text in exact}
+    if len(folded) < len(exact) and (len(folded) == 1 or isinstance(column.dtype, pd.CategoricalDtype)):
+        return standard
+    return lambda text: standard(text).casefold()
 
 
 def _summary(name: str, level: str | None, samples: list[Floats], gaps: list[float], outside: list[Flags]) -> Shift:
