@@ -122,6 +122,15 @@ def test_training_rows_are_not_evaluated_by_mistake(visit):
     assert reproduced(visitor.set("Rows to evaluate", "all").press("Evaluate"))["auc"].rows == len(table)
 
 
+@pytest.mark.parametrize(("header", "label"), [("Partition", "test"), ("partition", "Test")])
+def test_the_test_rows_are_found_in_any_letter_case(visit, header, label):
+    held = EXAMPLE["donor"] < "D100"
+    visitor = visit("evaluate")
+    EXAMPLE.assign(**{header: np.where(held, label, "train")}).to_csv("parts.csv", index=False)
+    visitor.upload("parts.csv", Path("parts.csv").read_bytes())
+    assert reproduced(visitor.press("Evaluate"))["auc"].rows == held.sum()
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [(b"", "is empty"), (b"y,p\n", "no rows"), (b"PK\x03\x04broken", "cannot be read"), (b"y,y\n1,0\n", "repeated")],

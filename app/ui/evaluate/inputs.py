@@ -47,9 +47,10 @@ def ask_for_columns(form: Form, source: Source) -> str | None:
     others = [name for name in likely["site"] if name not in likely["cluster"][:1]]
     if form.one_of("site", "Site", "The hospital or lab. Adds what to expect at a new site.", columns, others):
         form.choice("claim", "The headline is about", "The report gives all three claims.", CLAIMS)
-    groups = [name for name in likely["by"] if name != "partition"]
+    partition = next((name for name in columns if name.lower() == "partition"), None)
+    groups = [name for name in likely["by"] if name != partition]
     form.some_of("by", "Subgroups", "Groups to report separately, such as sex.", columns, groups[:1])
-    if "test" in (labels := source.labels("partition")) and len(labels) > 1:
+    if "test" in (labels := {str(label).lower() for label in source.labels(partition)}) and len(labels) > 1:
         help = "Rows that built the model would flatter it."
         form.choice("part", "Rows to evaluate", help, {"test": "Those whose partition is test", "all": "All rows"})
     _ask_for_options(form, source, layout)
