@@ -171,8 +171,9 @@ def _pilot_result(file: str, options: dict[str, Any], arguments: dict[str, Any],
     metric = arguments.get("metric") or (arguments.get("targets") or [{}])[0].get("metric")
     if metric is None:
         raise click.UsageError("Name the metric to plan for, such as auc.")
-    values, models = y + pred, y if metric_named(metric).of_scores else pred
-    if len(models) not in (1, 2) or len(values) - len(models) != (models is pred):
+    of_scores = metric_named(metric).of_scores
+    values, models = y + pred, y if of_scores else pred
+    if len(models) not in (1, 2) or (pred if of_scores else len(y) != 1):
         raise click.UsageError(
             "Name the pilot's columns: one --y and one or two --pred. For scores, such as right or wrong, plan for "
             "mean, with one or two --y."

@@ -23,7 +23,14 @@ from testsize.evaluation.request import (
 )
 from testsize.inputs.columns import as_table, names_in
 from testsize.inputs.options import checked_bounds, number
-from testsize.intervals.api import MetricLike, Options, refuse_own_threshold, settings_from, study_from
+from testsize.intervals.api import (
+    MetricLike,
+    Options,
+    refuse_own_threshold,
+    refuse_without_predictions,
+    settings_from,
+    study_from,
+)
 from testsize.intervals.result import Interval
 from testsize.intervals.sites.pooling import by_site
 from testsize.metrics import metric_named
@@ -113,10 +120,9 @@ def evaluate(
     locked = None if manifest is None else _opened_lock(manifest, table)
     if locked and options.get("threshold") is None:
         options["threshold"] = locked.threshold
-    if pred is None and (
-        lacking := [each for each in wanted if not callable(each) and not metric_named(each).of_scores]
-    ):
-        raise InputError(f'{lacking[0]} needs pred. For one score a row, such as right or wrong, the metric is "mean".')
+    for each in wanted:
+        if pred is None and not callable(each):
+            refuse_without_predictions(metric_named(each))
     settings = settings_from(options)
     bounds = checked_bounds(options.pop("bounds", None) if pred is not None and any(map(callable, wanted)) else None)
     study = study_from(given, ["losses"] if pred is None else possible_outcomes(wanted), options)

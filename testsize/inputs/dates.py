@@ -16,7 +16,9 @@ SPELLED = r"\d{4}([-./])\d\d?\1\d\d?(?!\d)|\d\d?([-./ ])(\d\d?|[A-Za-z]{3})\2\d{
 
 def holds_dates(column: pd.Series) -> bool:
     """By its type, or by how its first value is spelled."""
-    return column.dtype.kind == "M" or any(re.match(SPELLED, str(first)) for first in column.dropna().head(1))
+    if column.dtype.kind in "Mbiuf":
+        return bool(column.dtype.kind == "M")
+    return any(re.match(SPELLED, str(first)) for first in column.dropna().head(1))
 
 
 def parsed_dates(texts: pd.Index, spelling: str) -> pd.DatetimeIndex:

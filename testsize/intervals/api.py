@@ -242,9 +242,17 @@ def predictions_for(metric: Metric, predictions: Mapping[str, Any]) -> dict[str,
     given = {name: values for name, values in predictions.items() if values is not None}
     if metric.of_scores and given:
         raise InputError('"mean" takes one column: a loss or score for each row. For two systems, use compare.')
-    if metric.declared and not metric.of_scores and not given:
-        raise InputError(f'{metric.name} needs predictions: give y and pred. For one score a row, use "mean".')
+    if not given:
+        refuse_without_predictions(metric)
     return given
+
+
+def refuse_without_predictions(metric: Metric) -> None:
+    if metric.declared and not metric.of_scores:
+        raise InputError(
+            f"{metric.name} needs predictions: give y and pred. "
+            'For one score a row, such as right or wrong, the metric is "mean".'
+        )
 
 
 def settings_from(options: Options) -> Settings:

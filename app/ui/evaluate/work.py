@@ -15,8 +15,7 @@ def keywords_for(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _reading(source: Source, given: Mapping[str, Any]) -> dict[str, Any]:
-    partitioned = any(name.lower() == "partition" for name in source.outline.columns)
-    return source.reading({**given, "partition": "partition" if partitioned else None}, only=True)
+    return source.reading(given, only=True, if_present="partition")
 
 
 def evaluated(source: Source, given: Mapping[str, Any]) -> ts.Report:
