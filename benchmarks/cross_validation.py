@@ -17,13 +17,13 @@ import pandas as pd
 
 from benchmarks.fits import CONFIRMATION, DEVELOPMENT, FOLDS, HELD_OUT, Cell, fitted
 from benchmarks.learners import LEARNERS, Array
+from testsize.inputs.outcomes import Binary, Continuous
 from testsize.intervals.estimation import attempt, estimate, estimate_difference
 from testsize.intervals.preparation.columns import prepare
 from testsize.intervals.preparation.given import Columns
 from testsize.intervals.settings import CORRECTED_T, Settings
 from testsize.intervals.study import Study
 from testsize.metrics import METRICS
-from testsize.outcomes import Binary, Continuous
 
 TARGET = 0.925
 PAIRS = ((0, 1), (1, 2), (2, 0))

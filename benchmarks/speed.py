@@ -27,8 +27,8 @@ from sklearn.metrics import roc_auc_score
 import testsize as ts
 from benchmarks.scenarios import Amounts, CellTypes, Risks
 from testsize.evaluation import curves
+from testsize.inputs.outcomes import Binary
 from testsize.metrics import METRICS
-from testsize.outcomes import Binary
 
 RESAMPLES, PEER_RESAMPLES = 2000, 200
 COMMAND = [str(Path(sys.executable).with_name("testsize"))]

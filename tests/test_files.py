@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import testsize as ts
-from testsize.files import Output, write
+from testsize.support.files import Output, write
 
 
 def anything(path, content=b"new"):

@@ -36,7 +36,7 @@ def test_slow_imports_wait_until_needed(code, unwanted):
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     shutil.copytree(Path(ts.__file__).parent, tmp_path / "testsize", ignore=shutil.ignore_patterns("__pycache__"))
-    blocked = tmp_path / "testsize/kernels/__pycache__"
+    blocked = tmp_path / "testsize/metrics/kernels/__pycache__"
     blocked.touch()  # a file in the folder's place stops root too, which permissions do not
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     environment |= dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(blocked))
@@ -85,7 +85,7 @@ def test_one_entry_adds_a_metric_everywhere():
     code = """
 import json, testsize as ts
 from click.testing import CliRunner
-from testsize.outcomes import Binary
+from testsize.inputs.outcomes import Binary
 from testsize.cli import main
 from testsize.metrics import METRICS, Metric
 from testsize.metrics.totals import Rate

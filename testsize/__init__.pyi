@@ -1,14 +1,14 @@
 from .display.figures.planning import plot_assurance as plot_assurance
 from .display.figures.planning import plot_plan as plot_plan
 from .display.figures.planning import plot_tradeoff as plot_tradeoff
-from .errors import InputError as InputError
-from .errors import UndefinedMetricError as UndefinedMetricError
 from .evaluation.curves import Curves as Curves
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.refitting.api import cross_validate as cross_validate
 from .evaluation.report import Report as Report
 from .evaluation.suggestions import suggest_columns as suggest_columns
-from .example_data import example as example
+from .inputs.example import example as example
+from .inputs.tables import open_table as open_table
+from .inputs.tables import read_table as read_table
 from .intervals.api import compare as compare
 from .intervals.api import interval as interval
 from .intervals.api import new_site as new_site
@@ -25,12 +25,12 @@ from .planning import load_plan as load_plan
 from .planning import one_case_shift as one_case_shift
 from .planning import plan as plan
 from .planning import selection_optimism as selection_optimism
-from .progress import watch_progress as watch_progress
 from .splitting import Audit as Audit
 from .splitting import Split as Split
 from .splitting import audit as audit
 from .splitting import split as split
-from .tables import open_table as open_table
-from .tables import read_table as read_table
+from .support.errors import InputError as InputError
+from .support.errors import UndefinedMetricError as UndefinedMetricError
+from .support.progress import watch_progress as watch_progress
 
 __version__: str

@@ -14,7 +14,7 @@ from testsize.display.document import Block, Document, Figure, Paragraph, visibl
 from testsize.display.export import draw
 from testsize.display.markdown import escaped
 from testsize.display.theme import CONFIG
-from testsize.results import Result
+from testsize.support.results import Result
 from ui.form import Form
 from ui.recipe import Recipe
 

@@ -10,11 +10,11 @@ from typing import Any
 import streamlit as st
 
 import testsize as ts
-from testsize.calls import python_call
 from testsize.display.document import Table
 from testsize.display.markdown import escaped
-from testsize.tables import find_partitions, long_columns, paths_in, roles_of
-from testsize.wording import counted
+from testsize.inputs.tables import find_partitions, long_columns, paths_in, roles_of
+from testsize.support.calls import python_call
+from testsize.support.wording import counted
 from ui import drawing
 from ui.form import Form, input_key
 from ui.recipe import Recipe

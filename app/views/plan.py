@@ -6,7 +6,7 @@ import streamlit as st
 
 from testsize.display.document import Figure, Heading, Notes, Paragraph, describe
 from testsize.display.markdown import escaped
-from testsize.wording import percent
+from testsize.support.wording import percent
 from ui import drawing
 from ui.form import Form
 from ui.plan.planned import link_to, plan_page

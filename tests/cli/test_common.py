@@ -10,8 +10,8 @@ from click.testing import CliRunner
 
 from testsize.cli.common import Commands, emit, output_options, table_file
 from testsize.cli.reading import reading_options
-from testsize.results import Result
-from testsize.tables import read_table
+from testsize.inputs.tables import read_table
+from testsize.support.results import Result
 
 
 @dataclass(frozen=True)

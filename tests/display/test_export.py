@@ -18,7 +18,7 @@ from testsize.display import export, terminal, theme
 from testsize.display.document import Code, Document, Figure, Heading, Notes, Paragraph, Table
 from testsize.display.export import draw
 from testsize.display.spreadsheet import as_csv
-from testsize.results import Result
+from testsize.support.results import Result
 
 LABEL = "</script><b>a</b> &amp; [red]*b*[/red] | `c` :smile: $d$ %{x}"
 NUMBERS = ["-0.012 (-0.101 to 0.077)", "1,204,000", "0.791 to 0.884"]

@@ -11,8 +11,8 @@ from statsmodels.stats.multitest import multipletests
 
 import testsize as ts
 from benchmarks.leaderboard import Field, spaced
+from testsize.inputs.outcomes import Binary
 from testsize.metrics import METRICS
-from testsize.outcomes import Binary
 
 
 def scores(means, items=400, seed=0):

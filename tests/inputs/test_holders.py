@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import testsize as ts
-from testsize.tables import roles_of
+from testsize.inputs.tables import roles_of
 
 
 def in_file(write):

@@ -12,10 +12,10 @@ from scipy import stats
 import testsize as ts
 from benchmarks.scenarios import Amounts, CellTypes, Readers, Risks
 from benchmarks.truths import THRESHOLD, truth
-from testsize.kernels import draws
+from testsize.inputs.outcomes import Binary
 from testsize.metrics import METRICS
+from testsize.metrics.kernels import draws
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary
 
 SCENARIOS = {
     "binary": Risks(14, 12, 0.6),

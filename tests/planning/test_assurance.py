@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import testsize as ts
+from testsize.inputs.outcomes import Binary, Multiclass
 from testsize.metrics import METRICS
 from testsize.metrics.estimands import statistic_of
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary, Multiclass
 from testsize.planning.questions import populations_of
 from testsize.planning.solving.assurance import checked_runs, simulated
 

@@ -13,9 +13,9 @@ import pytest
 
 import testsize as ts
 from testsize import InputError
+from testsize.inputs.tables import read_table
 from testsize.splitting import open_manifest, record_look, split
 from testsize.splitting.lock.log import log_path
-from testsize.tables import read_table
 
 PLAN = {"metric": "auc", "rows": 240, "clusters": 60, "events": None, "margin": 0.1}
 LOOK = {"y": "y", "pred": ["p"], "cluster": ["donor"], "metrics": ["auc"], "threshold": 0.3}

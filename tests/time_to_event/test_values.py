@@ -10,10 +10,10 @@ from sklearn.metrics import brier_score_loss
 import testsize as ts
 from benchmarks.censored_truths import censored_truth, censoring_weights
 from benchmarks.truths import THRESHOLD
+from testsize.inputs.outcomes import Binary, TimeToEvent
 from testsize.metrics import METRICS
 from testsize.metrics.estimands import statistic_of
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary, TimeToEvent
 
 HORIZON = 20
 AT_HORIZON = [

@@ -35,7 +35,7 @@ def audit(
     testsize audit parts.csv --cluster donor --y outcome --by sex
     """
     from testsize import splitting
-    from testsize.tables import read_table, roles_of
+    from testsize.inputs.tables import read_table, roles_of
 
     table, sample = read_table(file, **roles_of(options), **reading), None
     if deployment:

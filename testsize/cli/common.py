@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
-from testsize.errors import InputError
-from testsize.files import Output, check_not_among, identity, writable, write
+from testsize.support.errors import InputError
+from testsize.support.files import Output, check_not_among, identity, writable, write
 
 if TYPE_CHECKING:
-    from testsize.results import Result
+    from testsize.support.results import Result
 
 _QUOTED = r"""'[^'\\]*'|"[^"\\]*\""""
 _RESULT_OF = {"plan": "Plan", "evaluate": "Report", "split": "Split", "audit": "Audit"}
@@ -126,7 +126,7 @@ def _check_outputs(ctx: click.Context) -> None:
 
 
 def announcing_first_use() -> AbstractContextManager[None]:
-    from testsize.kernels import announcing_compilation
+    from testsize.metrics.kernels import announcing_compilation
 
     return announcing_compilation(lambda: click.echo("Compiling for first use, which takes a few seconds.", err=True))
 

@@ -175,7 +175,7 @@ def evaluate(
 
 def _roles(options: dict[str, Any]) -> dict[str, Any]:
     """How to read each column that is used, or that a manifest locks."""
-    from testsize.tables import roles_of
+    from testsize.inputs.tables import roles_of
 
     if "manifest" not in options:
         return roles_of(options)

@@ -181,8 +181,8 @@ def _pilot_result(file: str, options: dict[str, Any], arguments: dict[str, Any],
     """The pilot's interval or comparison. It takes the options that say how it is read out of the plan's arguments."""
     import testsize as ts
     from testsize.evaluation.columns import chosen_rows
+    from testsize.inputs.tables import roles_of
     from testsize.metrics import metric_named
-    from testsize.tables import roles_of
 
     roles = roles_of(options)
     y, pred, ids = (list(options.pop(name, ())) for name in ("y", "pred", "cluster"))

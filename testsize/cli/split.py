@@ -10,7 +10,7 @@ import click
 
 from testsize.cli.common import Command, comma_separated, emit, new_file, output_options, saved, table_file
 from testsize.cli.reading import reading_options
-from testsize.errors import InputError
+from testsize.support.errors import InputError
 
 
 def column_options(command: Command) -> Command:
@@ -105,8 +105,8 @@ def split(
     testsize split cohort.csv --cluster donor --y outcome --test 0 --folds 5 -o folds.csv
     """
     import testsize as ts
-    from testsize.files import write
-    from testsize.tables import format_of, open_table, roles_of
+    from testsize.inputs.tables import format_of, open_table, roles_of
+    from testsize.support.files import write
 
     if output:
         format_of(output)

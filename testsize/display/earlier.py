@@ -10,7 +10,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from testsize.files import opening
+from testsize.support.files import opening
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from testsize.display.document import Document, describe
 from testsize.display.earlier import KINDS, Kind, header, is_earlier
-from testsize.errors import InputError
-from testsize.files import Location, Output, user_path
-from testsize.wording import listed, quoted
+from testsize.support.errors import InputError
+from testsize.support.files import Location, Output, user_path
+from testsize.support.wording import listed, quoted
 
 if TYPE_CHECKING:
-    from testsize.results import Result
+    from testsize.support.results import Result
 
 FORM_BY_ENDING = {".html": "html", ".md": "markdown", ".json": "json", ".csv": "csv", ".txt": "text"}
 

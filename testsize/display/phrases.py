@@ -3,7 +3,7 @@
 from testsize.intervals.result import Comparison, Interval, Undefined
 from testsize.intervals.sites.result import NewSite
 from testsize.metrics import METRICS
-from testsize.wording import counted, rounded
+from testsize.support.wording import counted, rounded
 
 
 def title_of(metric: str) -> str:

@@ -19,7 +19,7 @@ from rich.text import Text
 from testsize.display.document import Block, Code, Document, Figure, Heading, Notes, Paragraph, Table, describe, visible
 
 if TYPE_CHECKING:
-    from testsize.results import Result
+    from testsize.support.results import Result
 
 PROSE_WIDTH = 100
 UNLIMITED = 100_000

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from testsize.errors import InputError
 from testsize.evaluation import folds, long_tables, remarks, slices
 from testsize.evaluation.comparisons import checked_baseline, checked_margins
 from testsize.evaluation.gates.requirements import (
@@ -19,14 +18,15 @@ from testsize.evaluation.tails import with_sturdy_lead
 from testsize.evaluation.thresholds import checked_risks
 from testsize.inputs.columns import names_in
 from testsize.inputs.options import choice, number
+from testsize.inputs.outcomes import Sample
 from testsize.intervals.api import MetricLike
 from testsize.intervals.methods.classical import has_delong
 from testsize.intervals.settings import BINOMIAL_METHODS, Settings
 from testsize.intervals.study import Study
 from testsize.metrics import METRICS, Metric, metric_named
 from testsize.metrics.custom import custom_metric
-from testsize.outcomes import Sample
-from testsize.wording import quoted
+from testsize.support.errors import InputError
+from testsize.support.wording import quoted
 
 METHOD_SUITS = {"delong": has_delong} | dict.fromkeys(BINOMIAL_METHODS, lambda metric: metric.proportion)
 

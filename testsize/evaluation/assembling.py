@@ -15,10 +15,10 @@ from testsize.evaluation.report import Report
 from testsize.evaluation.request import Request
 from testsize.evaluation.tails import tail_warnings
 from testsize.evaluation.thresholds import by_thresholds
+from testsize.inputs.outcomes.operating import OperatingPoint
 from testsize.intervals.result import Interval
 from testsize.intervals.sites.pooling import by_site
 from testsize.intervals.study import Study
-from testsize.outcomes.operating import OperatingPoint
 
 
 def report_on(study: Study, agenda: Agenda, request: Request) -> Report:

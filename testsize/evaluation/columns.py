@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from testsize.errors import InputError
 from testsize.evaluation.folds import RefittedFolds
 from testsize.evaluation.suggestions import suggest_columns
 from testsize.inputs.cells import Column, Conventions
@@ -15,7 +14,8 @@ from testsize.inputs.roles.partitions import Selection, find_partitions, read_pa
 from testsize.intervals.api import MetricLike
 from testsize.intervals.preparation.given import Columns
 from testsize.metrics import metric_named
-from testsize.wording import quoted
+from testsize.support.errors import InputError
+from testsize.support.wording import quoted
 
 Names = str | Sequence[str]
 Prediction = str | Mapping[Any, str]

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from testsize.errors import InputError
 from testsize.evaluation.findings import Finding, Slice
 from testsize.evaluation.slices import ModelOnStudy
 from testsize.inputs.options import choice
@@ -14,7 +13,8 @@ from testsize.intervals.multiplicity import holm
 from testsize.intervals.result import Comparison, Undefined
 from testsize.intervals.settings import BINOMIAL_METHODS, Settings
 from testsize.metrics import Metric, canonical_name
-from testsize.progress import tracked
+from testsize.support.errors import InputError
+from testsize.support.progress import tracked
 
 
 def checked_baseline(baseline: str | None, names: Sequence[str], noninferiority: object) -> str | None:

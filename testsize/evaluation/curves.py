@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.special import expit
 
-from testsize.arrays import UNBOUNDED, Floats, Ints
-from testsize.errors import UndefinedMetricError
 from testsize.evaluation.folds import first_repeat, ranks_alike
+from testsize.inputs.outcomes import Binary, RowScores, Sample
 from testsize.intervals.estimation import attempt, estimate
 from testsize.intervals.settings import Settings
 from testsize.intervals.study import Study
 from testsize.metrics import METRICS, Metric, cells, classification
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary, RowScores, Sample
-from testsize.results import Result
+from testsize.support.arrays import UNBOUNDED, Floats, Ints
+from testsize.support.errors import UndefinedMetricError
+from testsize.support.results import Result
 
 if TYPE_CHECKING:
     import pandas as pd

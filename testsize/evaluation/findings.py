@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from testsize.inputs.outcomes.history import FollowUp
 from testsize.intervals.result import Interval, Undefined
 from testsize.intervals.sites.result import NewSite
 from testsize.intervals.study import Study
-from testsize.outcomes.history import FollowUp
 
 Entry = Interval | Undefined
 OVERALL, SITE, SUBGROUP, CLASS, THRESHOLD = "overall", "site", "subgroup", "class", "threshold"

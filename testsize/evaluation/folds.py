@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from testsize.errors import InputError, UndefinedMetricError
 from testsize.evaluation.findings import OVERALL, Finding
+from testsize.inputs.outcomes import Sample
 from testsize.intervals.design import finite_deviations
 from testsize.intervals.inference import can_refit
 from testsize.intervals.result import Interval
 from testsize.intervals.study import Study
 from testsize.metrics import METRICS, Metric
 from testsize.metrics.estimands import statistic_of
-from testsize.outcomes import Sample
-from testsize.wording import rounded
+from testsize.support.errors import InputError, UndefinedMetricError
+from testsize.support.wording import rounded
 
 DRAWS = 20_000
 SAME_AUC = 0.02

@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Flags
-from testsize.errors import InputError
 from testsize.evaluation.columns import prediction_names
 from testsize.evaluation.gates.checking import refuse_unanswerable, with_gate
 from testsize.evaluation.gates.requirements import Requirement
@@ -18,6 +16,7 @@ from testsize.evaluation.gates.result import REFUTED, SHOWN, UNDECIDED, Stopping
 from testsize.evaluation.report import Report
 from testsize.inputs.cells import Column, ConventionOptions, Conventions
 from testsize.inputs.columns import column_of, missing_in, names_in
+from testsize.inputs.outcomes import Binary
 from testsize.inputs.roles.partitions import Selection
 from testsize.inputs.roles.table import OUTCOME, read_columns
 from testsize.intervals.preparation.columns import prepare
@@ -25,8 +24,9 @@ from testsize.intervals.preparation.given import Columns
 from testsize.intervals.sequential import tails_at
 from testsize.intervals.settings import QUANTILE_METHODS
 from testsize.metrics import Metric, canonical_name
-from testsize.outcomes import Binary
-from testsize.wording import counted
+from testsize.support.arrays import Flags
+from testsize.support.errors import InputError
+from testsize.support.wording import counted
 
 if TYPE_CHECKING:
     from testsize.splitting import Manifest

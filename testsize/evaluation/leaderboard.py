@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from testsize.errors import InputError
 from testsize.evaluation.findings import Entry
 from testsize.evaluation.projection import more_units
 from testsize.inputs.options import choice
@@ -16,6 +15,7 @@ from testsize.intervals.pairs import Difference, all_pairs
 from testsize.intervals.settings import Settings
 from testsize.intervals.study import Study
 from testsize.metrics import Metric
+from testsize.support.errors import InputError
 
 TIE_DIGITS = 12  # estimates that are equal on paper tie, whatever order their rows were added in
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from testsize.errors import InputError
 from testsize.evaluation.gates.requirements import Requirement
 from testsize.inputs.columns import column_of, names_in, spelled_out
 from testsize.inputs.roles.partitions import Selection
 from testsize.inputs.roles.table import MODEL_FILE, TELLTALES, named_roles
 from testsize.intervals.study import LongTable
-from testsize.wording import quoted
+from testsize.support.errors import InputError
+from testsize.support.wording import quoted
 
 
 def model_columns(table: pd.DataFrame, model: Any, item: Any) -> list[str]:

@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Flags, Ints
-from testsize.errors import InputError
 from testsize.evaluation.findings import CHANGE, PERIOD, Entry, Finding, Slice
 from testsize.evaluation.trend import REFERENCE, Flag, Monitoring, PeriodResult
 from testsize.inputs.groups import Groups
@@ -20,8 +18,10 @@ from testsize.intervals.settings import CLASSICAL_METHODS, Settings
 from testsize.intervals.study import Study
 from testsize.metrics import Metric
 from testsize.metrics.estimands import Gap
-from testsize.progress import tracked
-from testsize.wording import counted
+from testsize.support.arrays import Flags, Ints
+from testsize.support.errors import InputError
+from testsize.support.progress import tracked
+from testsize.support.wording import counted
 
 if TYPE_CHECKING:
     from testsize.evaluation.report import Report

@@ -5,10 +5,10 @@ from typing import Any
 
 from testsize.evaluation.findings import OVERALL, Finding
 from testsize.evaluation.folds import procedure_statements
+from testsize.inputs.outcomes import Binary, TimeToEvent
 from testsize.intervals.result import Interval
 from testsize.intervals.study import Study
-from testsize.outcomes import Binary, TimeToEvent
-from testsize.wording import counted, percent
+from testsize.support.wording import counted, percent
 
 POOLED_GAP = 0.03  # between pooled and within-site AUC, from which it is pointed out
 

@@ -23,17 +23,17 @@ from testsize.evaluation.leaderboard import Leaderboard, Standing
 from testsize.evaluation.trend import Monitoring
 from testsize.intervals.result import Comparison, Undefined
 from testsize.intervals.sites.result import NewSite
-from testsize.results import UNLISTED, Result, plain
+from testsize.support.results import UNLISTED, Result, plain
 
 if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
     from testsize.evaluation.folds import Optimism
+    from testsize.inputs.outcomes.history import FollowUp
+    from testsize.inputs.outcomes.operating import OperatingPoint
     from testsize.intervals.settings import Settings
     from testsize.intervals.study import Scored, Study
-    from testsize.outcomes.history import FollowUp
-    from testsize.outcomes.operating import OperatingPoint
     from testsize.splitting.lock.looks import Look
 
 SITE_CLAIMS = ("these_sites", "average_site", "new_site")

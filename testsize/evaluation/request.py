@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from testsize.errors import InputError
 from testsize.evaluation import long_tables
 from testsize.evaluation.columns import (
     ask_for_unit,
@@ -19,6 +18,8 @@ from testsize.evaluation.labelling import Labelling, rows_to_score
 from testsize.evaluation.thresholds import listed_thresholds
 from testsize.inputs.columns import as_table, names_in
 from testsize.inputs.options import checked_bounds
+from testsize.inputs.outcomes import OUTCOMES, Ratios, RowScores, Sample, TimeToEvent
+from testsize.inputs.outcomes.operating import OperatingPoint
 from testsize.inputs.roles.partitions import Selection
 from testsize.intervals.api import (
     MetricLike,
@@ -30,8 +31,7 @@ from testsize.intervals.api import (
 from testsize.intervals.preparation.given import Columns
 from testsize.intervals.settings import Settings
 from testsize.metrics import metric_named
-from testsize.outcomes import OUTCOMES, Ratios, RowScores, Sample, TimeToEvent
-from testsize.outcomes.operating import OperatingPoint
+from testsize.support.errors import InputError
 
 if TYPE_CHECKING:
     from testsize.splitting import Manifest

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from testsize.errors import InputError, UndefinedMetricError
 from testsize.evaluation.findings import CLASS, SITE, SUBGROUP, Entry, Finding, Influence, Slice
+from testsize.inputs.outcomes import Multiclass
 from testsize.intervals.estimation import attempt, estimate, estimate_derived
 from testsize.intervals.inference import can_refit
 from testsize.intervals.limits import critical
@@ -19,8 +19,8 @@ from testsize.intervals.sites.result import NewSite
 from testsize.intervals.study import Study
 from testsize.metrics import METRICS, Metric
 from testsize.metrics.estimands import Gap, statistic_of
-from testsize.outcomes import Multiclass
-from testsize.progress import tracked
+from testsize.support.errors import InputError, UndefinedMetricError
+from testsize.support.progress import tracked
 
 MOST_SUBGROUPS = 200
 MOST_INFLUENTIAL = 5

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from testsize.errors import InputError
 from testsize.evaluation.curves import MOST_CURVES, curve_names
 from testsize.evaluation.findings import THRESHOLD, Finding, Slice
 from testsize.evaluation.slices import ModelOnStudy
 from testsize.inputs.options import number
+from testsize.inputs.outcomes import Binary
 from testsize.intervals.estimation import attempt, estimate
 from testsize.intervals.study import Study
-from testsize.outcomes import Binary
-from testsize.wording import counted
+from testsize.support.errors import InputError
+from testsize.support.wording import counted
 
 MOST_THRESHOLDS = 200
 

@@ -1,1 +1,1 @@
-"""Users' arguments and columns, checked and turned into arrays."""
+"""From a file, a table or arrays to checked columns: `tables/` reads cells, `roles/` and `outcomes/` interpret them."""

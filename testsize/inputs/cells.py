@@ -15,10 +15,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from testsize.arrays import Flags, Ints
-from testsize.errors import InputError
 from testsize.inputs.columns import as_array
 from testsize.inputs.options import choice
+from testsize.support.arrays import Flags, Ints
+from testsize.support.errors import InputError
 
 CHOICES = {"decimal": (".", ","), "na": ("missing", "text"), "lookalikes": ("same", "distinct")}
 _ARROW_KINDS = {bool, int, float, datetime.date, datetime.datetime, datetime.time, datetime.timedelta}

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from testsize.arrays import Flags, Floats
-from testsize.errors import InputError
 from testsize.inputs.nested import fields_at, root_of
 from testsize.inputs.options import closest
-from testsize.wording import counted, quoted
+from testsize.support.arrays import Flags, Floats
+from testsize.support.errors import InputError
+from testsize.support.wording import counted, quoted
 
 # Kept as pandas holds it when that spares a copy, as for text and categories.
 Array = Any

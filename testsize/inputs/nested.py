@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from testsize.errors import InputError
 from testsize.inputs.options import closest
-from testsize.wording import quoted
+from testsize.support.errors import InputError
+from testsize.support.wording import quoted
 
 SAMPLED_CELLS, MOST_PATHS, DEEPEST = 20, 100, 4
 _ABSENT = object()

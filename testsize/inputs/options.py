@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import UNBOUNDED
-from testsize.errors import InputError
-from testsize.wording import quoted
+from testsize.support.arrays import UNBOUNDED
+from testsize.support.errors import InputError
+from testsize.support.wording import quoted
 
 ALTERNATIVES = {"two-sided": 0, "greater": 1, "less": -1}  # 1 where the lower limit matters, and -1 for the upper
 

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from testsize.arrays import Flags, Floats, Ints
-from testsize.errors import InputError
 from testsize.inputs.groups import Groups, numbered
 from testsize.inputs.roles.spellings import places_of, plain_label
-from testsize.wording import counted
+from testsize.support.arrays import Flags, Floats, Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted
 
 
 @dataclass(frozen=True)

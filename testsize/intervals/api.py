@@ -6,10 +6,10 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from testsize.errors import InputError
 from testsize.inputs.cells import ConventionOptions
 from testsize.inputs.columns import columns_in
 from testsize.inputs.options import checked_bounds, choice, closest, whole_number
+from testsize.inputs.outcomes import Binary
 from testsize.intervals.estimation import estimate, estimate_difference, naming, noninferiority_side
 from testsize.intervals.methods.classical import has_delong
 from testsize.intervals.preparation.columns import prepare
@@ -21,7 +21,7 @@ from testsize.intervals.sites import pooling
 from testsize.intervals.sites.result import NewSite
 from testsize.metrics import Metric, metric_named
 from testsize.metrics.custom import custom_metric
-from testsize.outcomes import Binary
+from testsize.support.errors import InputError
 
 MetricLike = str | Callable[..., Any]
 

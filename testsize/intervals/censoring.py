@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from testsize.inputs.outcomes import Sample, TimeToEvent
 from testsize.metrics.units import Units
-from testsize.outcomes import Sample, TimeToEvent
 
 NOTABLE_GAP = 0.03  # between two estimates of the risk, as a share of it
 

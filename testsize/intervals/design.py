@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from testsize.arrays import Floats, Ints, dot, standard_moments
 from testsize.intervals.summary import NORMAL_KURTOSIS, degrees_of_freedom, satterthwaite
 from testsize.metrics.statistic import Statistic, Tail
 from testsize.metrics.totals import Rate
 from testsize.metrics.units import Units
+from testsize.support.arrays import Floats, Ints, dot, standard_moments
 
 
 class Spread(NamedTuple):

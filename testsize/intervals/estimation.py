@@ -7,9 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from testsize.arrays import standard_moments
-from testsize.errors import InputError, UndefinedMetricError
 from testsize.inputs import options
+from testsize.inputs.outcomes import RowScores, Sample, Untyped
 from testsize.intervals.censoring import censoring_notes
 from testsize.intervals.design import finite_deviations
 from testsize.intervals.folds import solving
@@ -24,8 +23,9 @@ from testsize.metrics.estimands import Estimand, Paired, statistic_of
 from testsize.metrics.statistic import Combined, Tail
 from testsize.metrics.totals import Rate
 from testsize.metrics.units import Units
-from testsize.outcomes import RowScores, Sample, Untyped
-from testsize.wording import counted, listed
+from testsize.support.arrays import standard_moments
+from testsize.support.errors import InputError, UndefinedMetricError
+from testsize.support.wording import counted, listed
 
 FEW_CLUSTERS = 3
 HEAVY_KURTOSIS = 30  # twice that of squared normal errors; also the count of carrying rows that is enough

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from testsize.arrays import Floats
-from testsize.errors import UndefinedMetricError
 from testsize.intervals.design import Design, Spread
 from testsize.intervals.limits import limits
 from testsize.intervals.settings import Settings
@@ -18,7 +16,9 @@ from testsize.metrics import Metric
 from testsize.metrics.estimands import Estimand, Paired
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Rate
-from testsize.wording import counted
+from testsize.support.arrays import Floats
+from testsize.support.errors import UndefinedMetricError
+from testsize.support.wording import counted
 
 # A user's own function is called once for each unit left out, up to this many units; beyond, it is only resampled.
 MOST_REFITS = 500

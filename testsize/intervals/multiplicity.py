@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-from testsize.arrays import Floats
+from testsize.support.arrays import Floats
 
 DRAWS = 20_000  # from a fixed seed; they set a 5% level to within 0.15 points (one standard error)
 

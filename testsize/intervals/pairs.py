@@ -11,8 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from testsize.arrays import Counts, Floats
-from testsize.errors import UndefinedMetricError
 from testsize.intervals.design import Design, finite_deviations
 from testsize.intervals.estimation import solve
 from testsize.intervals.inference import Inference, Solution, can_refit
@@ -23,7 +21,9 @@ from testsize.metrics import Metric
 from testsize.metrics.estimands import Estimand, Paired, statistic_of
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.units import Units
-from testsize.progress import tracked
+from testsize.support.arrays import Counts, Floats
+from testsize.support.errors import UndefinedMetricError
+from testsize.support.progress import tracked
 
 
 class Difference(NamedTuple):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from testsize.errors import InputError
 from testsize.inputs.options import ALTERNATIVES
 from testsize.intervals.limits import margin_of
-from testsize.results import UNLISTED, Result
+from testsize.support.errors import InputError
+from testsize.support.results import UNLISTED, Result
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri, roots_legendre
 
-from testsize.arrays import Floats
+from testsize.support.arrays import Floats
 
 MOST_LOOKS = 10
 FEWEST_IN_BATCH = 2  # independent units, on average

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from testsize.arrays import Flags, Ints
+from testsize.inputs.outcomes import Sample
+from testsize.inputs.outcomes.history import FollowUp
 from testsize.intervals.design import Design
 from testsize.metrics.units import Units
-from testsize.outcomes import Sample
-from testsize.outcomes.history import FollowUp
-from testsize.wording import counted
+from testsize.support.arrays import Flags, Ints
+from testsize.support.wording import counted
 
 if TYPE_CHECKING:
     from testsize.inputs.groups import Groups

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from testsize.arrays import dot
+from testsize.inputs.outcomes import Categorical
 from testsize.intervals.bias import NOISE, bias_of
 from testsize.intervals.design import Design, Spread
 from testsize.intervals.summary import (
@@ -24,7 +24,7 @@ from testsize.metrics.estimands import Paired
 from testsize.metrics.ratio import Ratio
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Mean, Rate
-from testsize.outcomes import Categorical
+from testsize.support.arrays import dot
 
 # The same statistic with rows as the units, and their design. That costs a pass, so it is built on demand.
 OnRows = Callable[[], tuple[Statistic, Design]]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import UNBOUNDED, Floats, dot
+from testsize.support.arrays import UNBOUNDED, Floats, dot
 
 Pair = tuple[float, float]  # for the lower limit, and for the upper
 

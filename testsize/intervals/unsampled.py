@@ -5,12 +5,12 @@ from itertools import product
 
 import numpy as np
 
-from testsize.arrays import dot
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import Binary, Sample
 from testsize.intervals.summary import Pair
 from testsize.metrics.estimands import Estimand
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary, Sample
+from testsize.support.arrays import dot
+from testsize.support.errors import UndefinedMetricError
 
 NUDGE = 1e-3  # of a row, so that its effect is a derivative
 

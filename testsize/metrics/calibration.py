@@ -6,15 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from testsize.arrays import BLOCK, Counts, Floats, Ints, dot
-from testsize.errors import UndefinedMetricError
-from testsize.kernels import logistic
-from testsize.kernels.draws import resampled_totals
+from testsize.inputs.outcomes import Binary
+from testsize.metrics.kernels import logistic
+from testsize.metrics.kernels.draws import resampled_totals
 from testsize.metrics.losses import refuse_impossible
 from testsize.metrics.statistic import Statistic
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary
-from testsize.wording import counted
+from testsize.support.arrays import BLOCK, Counts, Floats, Ints, dot
+from testsize.support.errors import UndefinedMetricError
+from testsize.support.wording import counted
 
 PANEL_WIDTH = 2.0  # in fitted log odds; sums over a panel's nodes are then good to about 1e-8
 STEEPER = 3.0  # a refit this much steeper than the full fit has outgrown the nodes, and is redone on the rows

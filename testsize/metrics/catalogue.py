@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from testsize.arrays import UNBOUNDED
-from testsize.errors import InputError
 from testsize.inputs.options import choice
+from testsize.inputs.outcomes import Binary, Continuous, Multiclass, Ratios, RowScores, Sample, TimeToEvent
 from testsize.metrics import classification, horizon, losses
 from testsize.metrics.classification import Builder
 from testsize.metrics.expected import of_amounts, of_calls, of_risks
@@ -18,7 +17,8 @@ from testsize.metrics.macro import Macro, MacroOfCalls
 from testsize.metrics.ratio import Ratio
 from testsize.metrics.statistic import Statistic
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary, Continuous, Multiclass, Ratios, RowScores, Sample, TimeToEvent
+from testsize.support.arrays import UNBOUNDED
+from testsize.support.errors import InputError
 
 UNIT = (0.0, 1.0)
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import Binary, Categorical
 from testsize.metrics import cells
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Rate
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary, Categorical
+from testsize.support.errors import UndefinedMetricError
 
 Builder = Callable[[Any, Units], Statistic]
 

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from testsize.arrays import Counts, Floats, Ints, effective_count, run_numbers
-from testsize.errors import UndefinedMetricError
-from testsize.kernels import concordance, ranks
+from testsize.inputs.outcomes import TimeToEvent
+from testsize.inputs.outcomes.history import COMPETING
 from testsize.metrics.horizon import allow_for_weights
+from testsize.metrics.kernels import concordance, ranks
 from testsize.metrics.ranking import Auc, falling_order
 from testsize.metrics.statistic import Statistic
 from testsize.metrics.units import Units
-from testsize.outcomes import TimeToEvent
-from testsize.outcomes.history import COMPETING
+from testsize.support.arrays import Counts, Floats, Ints, effective_count, run_numbers
+from testsize.support.errors import UndefinedMetricError
 
 
 class Sweep(NamedTuple):

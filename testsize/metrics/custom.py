@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Counts, Floats, Ints
-from testsize.errors import InputError, UndefinedMetricError
+from testsize.inputs.outcomes import Sample, TimeToEvent, Untyped
 from testsize.metrics.catalogue import Metric
 from testsize.metrics.statistic import Statistic, Tail
 from testsize.metrics.units import Units
-from testsize.outcomes import Sample, TimeToEvent, Untyped
+from testsize.support.arrays import Counts, Floats, Ints
+from testsize.support.errors import InputError, UndefinedMetricError
 
 
 def custom_metric(function: Callable[..., Any], bounds: tuple[float, float], outcome: type[Sample] = Untyped) -> Metric:

@@ -7,8 +7,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from testsize.arrays import Floats, Ints
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import Binary, Multiclass, Sample, TimeToEvent
+from testsize.inputs.outcomes.operating import OperatingPoint
 from testsize.metrics.catalogue import METRICS, Metric
 from testsize.metrics.horizon import at_horizon
 from testsize.metrics.macro import Macro
@@ -17,8 +17,8 @@ from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Mean, Rate
 from testsize.metrics.units import Units
 from testsize.metrics.within_folds import within_folds
-from testsize.outcomes import Binary, Multiclass, Sample, TimeToEvent
-from testsize.outcomes.operating import OperatingPoint
+from testsize.support.arrays import Floats, Ints
+from testsize.support.errors import UndefinedMetricError
 
 
 def statistic_of(metric: Metric, sample: Sample, units: Units) -> Statistic:

@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Counts, Floats
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import TimeToEvent
 from testsize.metrics.classification import Builder
 from testsize.metrics.losses import ObservedOverExpected
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.units import Units
-from testsize.outcomes import TimeToEvent
+from testsize.support.arrays import Counts, Floats
+from testsize.support.errors import UndefinedMetricError
 
 
 def at_horizon(build: Builder) -> Builder:
@@ -126,7 +126,7 @@ class _WithEstimatedWeights(Statistic):
         return self._fixed.leave_one_out() - self._through_weights / (1 - self._shares)
 
     def resampled(self, counts: Counts) -> Floats:
-        from testsize.kernels.draws import resampled_totals
+        from testsize.metrics.kernels.draws import resampled_totals
 
         effect, share = resampled_totals(np.array([self._through_weights, self._shares]), counts)
         return np.asarray(np.clip(self._fixed.resampled(counts) + effect / share, *self.range))

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import UNBOUNDED, Floats, dot
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import Binary, Categorical, RowScores, Sample
 from testsize.metrics.statistic import Combined, Statistic, Tail
 from testsize.metrics.totals import Mean, Totals, mean_of
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary, Categorical, RowScores, Sample
-from testsize.wording import counted
+from testsize.support.arrays import UNBOUNDED, Floats, dot
+from testsize.support.errors import UndefinedMetricError
+from testsize.support.wording import counted
 
 POSITIVE, BELOW_ONE = (0.0, math.inf), (-math.inf, 1.0)
 

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from testsize.arrays import Counts, Floats, Ints
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import Binary, Multiclass
 from testsize.metrics import cells
 from testsize.metrics.classification import Builder
 from testsize.metrics.statistic import Combined
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary, Multiclass
+from testsize.support.arrays import Counts, Floats, Ints
+from testsize.support.errors import UndefinedMetricError
 
 
 class Macro(Combined):

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from testsize.arrays import Counts, Floats, dot, effective_count
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import Binary
+from testsize.inputs.outcomes.operating import OperatingPoint
 from testsize.metrics import cells, classification
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Rate, Totals
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary
-from testsize.outcomes.operating import OperatingPoint
+from testsize.support.arrays import Counts, Floats, dot, effective_count
+from testsize.support.errors import UndefinedMetricError
 
 WINDOW = 0.975  # the curve's slopes are taken as far as this quantile of the threshold's error
 OF_CELLS: dict[str, Callable[..., Any]] = {

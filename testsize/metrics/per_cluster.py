@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Floats, Ints
-from testsize.errors import InputError, UndefinedMetricError
+from testsize.inputs.outcomes import RowScores, Sample
 from testsize.metrics.catalogue import Metric
 from testsize.metrics.classification import Builder
 from testsize.metrics.macro import MacroOfCalls
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Mean, Totals
 from testsize.metrics.units import Units
-from testsize.outcomes import RowScores, Sample
-from testsize.progress import tracked
-from testsize.wording import counted
+from testsize.support.arrays import Floats, Ints
+from testsize.support.errors import InputError, UndefinedMetricError
+from testsize.support.progress import tracked
+from testsize.support.wording import counted
 
 NOWHERE = 'it has no value within any cluster. To pool their rows, use unit="cluster".'
 

@@ -4,13 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from testsize.arrays import Counts, Flags, Floats, Ints, dot, effective_count
-from testsize.errors import UndefinedMetricError
-from testsize.kernels import ranks
-from testsize.kernels.draws import resampled_totals
+from testsize.inputs.outcomes import Sample
+from testsize.metrics.kernels import ranks
+from testsize.metrics.kernels.draws import resampled_totals
 from testsize.metrics.statistic import Statistic, Tail
 from testsize.metrics.units import Units
-from testsize.outcomes import Sample
+from testsize.support.arrays import Counts, Flags, Floats, Ints, dot, effective_count
+from testsize.support.errors import UndefinedMetricError
 
 ONE_FOR_ALL = np.ones(1), np.zeros(1, dtype=np.int64)  # a weight and a unit that every row shares
 

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from testsize.arrays import dot
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import Ratios
 from testsize.metrics.statistic import Tail
 from testsize.metrics.totals import Totals
 from testsize.metrics.units import Units
-from testsize.outcomes import Ratios
+from testsize.support.arrays import dot
+from testsize.support.errors import UndefinedMetricError
 
 
 class Ratio(Totals):

@@ -6,12 +6,12 @@ from functools import cache, cached_property
 import numpy as np
 from scipy.special import expit, logit
 
-from testsize.arrays import Counts, Floats, dot
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import Binary
 from testsize.metrics.statistic import Noise, Statistic
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary
-from testsize.wording import counted
+from testsize.support.arrays import Counts, Floats, dot
+from testsize.support.errors import UndefinedMetricError
+from testsize.support.wording import counted
 
 SMOOTHER = "a logistic restricted cubic spline in the predicted log odds, with 4 knots"
 KNOTS = (0.05, 0.35, 0.65, 0.95)  # Harrell's quantiles
@@ -158,7 +158,7 @@ class _OfSpline(Statistic):
         return {kind: int(np.count_nonzero(self.units.sums(rows))) for kind, rows in kinds.items()}
 
     def resampled(self, counts: Counts) -> Floats:
-        from testsize.kernels.draws import resampled_totals
+        from testsize.metrics.kernels.draws import resampled_totals
 
         return np.asarray(self.estimate - self.deviations.sum() + resampled_totals(self.deviations[None], counts)[0])
 

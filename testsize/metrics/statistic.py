@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from testsize.arrays import UNBOUNDED, Counts, Floats, Ints, blockwise
+from testsize.support.arrays import UNBOUNDED, Counts, Floats, Ints, blockwise
 
 
 class Tail(IntEnum):

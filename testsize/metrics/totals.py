@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import UNBOUNDED, Counts, Flags, Floats, blockwise, dot
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import Categorical, Sample
 from testsize.metrics.statistic import Statistic, Tail
 from testsize.metrics.units import Units
-from testsize.outcomes import Categorical, Sample
+from testsize.support.arrays import UNBOUNDED, Counts, Flags, Floats, blockwise, dot
+from testsize.support.errors import UndefinedMetricError
 
 
 class Totals(Statistic):
@@ -51,7 +51,7 @@ class Totals(Statistic):
         return np.array(self.columns, dtype=np.float64)
 
     def resampled(self, counts: Counts) -> Floats:
-        from testsize.kernels.draws import resampled_totals
+        from testsize.metrics.kernels.draws import resampled_totals
 
         return np.asarray(self.value(*resampled_totals(self._table, counts)))
 

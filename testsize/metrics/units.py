@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Flags, Floats, Ints, dot
-from testsize.outcomes import Sample
+from testsize.inputs.outcomes import Sample
+from testsize.support.arrays import Flags, Floats, Ints, dot
 
 WORTH_COMPILING = 100_000  # rows, below which loading numba costs more than it saves
 
@@ -46,7 +46,7 @@ class Units:
         if self.codes is None:
             return values
         if len(values) == len(self.codes) > WORTH_COMPILING and values.dtype == bool:
-            from testsize.kernels.draws import count_by
+            from testsize.metrics.kernels.draws import count_by
 
             return count_by(values, self.codes, self.count)
         return np.asarray(np.bincount(self.codes, values, self.count), dtype=np.float64)

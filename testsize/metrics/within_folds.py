@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from testsize.arrays import Counts, Floats, Ints
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import Binary, Sample
 from testsize.metrics.horizon import has_estimated_weights
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary, Sample
-from testsize.wording import counted
+from testsize.support.arrays import Counts, Floats, Ints
+from testsize.support.errors import UndefinedMetricError
+from testsize.support.wording import counted
 
 USUAL_FOLDS = 5
 FEWEST_ROWS = 20  # in an average fold, for a user's own metric, whose bias in a smaller one is unknown

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from testsize.errors import InputError
 from testsize.metrics import canonical_name
 from testsize.planning.layout import Layout, Sizes
 from testsize.planning.questions import PlannedStudy, Question, question_of
@@ -17,7 +16,8 @@ from testsize.planning.solving import assurance, detectable
 from testsize.planning.solving.sizing import solve
 from testsize.planning.specification import OF_THE_ROWS, PER_TARGET, TESTS, Specification
 from testsize.planning.words import prose
-from testsize.wording import listed
+from testsize.support.errors import InputError
+from testsize.support.wording import listed
 
 # These count only for some metrics and designs, and then a question's basis names them.
 CONDITIONAL = {*OF_THE_ROWS, "expected", "paired", "cluster_label"}

@@ -11,9 +11,6 @@ from functools import wraps
 from os import PathLike
 from typing import TYPE_CHECKING, Any, ParamSpec
 
-from testsize.calls import plan_call, plan_command
-from testsize.errors import InputError
-from testsize.files import user_path
 from testsize.inputs.options import choice
 from testsize.planning import exploring
 from testsize.planning.answer import answer
@@ -32,6 +29,9 @@ from testsize.planning.result import (
 )
 from testsize.planning.solving.assurance import assure, checked_runs
 from testsize.planning.specification import Specification
+from testsize.support.calls import plan_call, plan_command
+from testsize.support.errors import InputError
+from testsize.support.files import user_path
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from testsize.errors import InputError
 from testsize.inputs.options import choice, number
 from testsize.planning.layout import MOST, Layout
 from testsize.planning.questions import PlannedStudy
 from testsize.planning.result import PlanRecord
+from testsize.support.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

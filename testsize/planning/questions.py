@@ -9,15 +9,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from testsize.errors import InputError
 from testsize.inputs.options import ALTERNATIVES, choice, number
+from testsize.inputs.outcomes import Binary
+from testsize.inputs.outcomes.operating import OperatingPoint
 from testsize.metrics import Metric, metric_named
 from testsize.metrics.expected import at_operating_point
 from testsize.metrics.expected.assumptions import Basis, basis_of
 from testsize.metrics.expected.cohort import Cohort
 from testsize.metrics.expected.contribution import Contribution
-from testsize.outcomes import Binary
-from testsize.outcomes.operating import OperatingPoint
 from testsize.planning.forecasting import comparisons, follow_up, textbook
 from testsize.planning.forecasting.forecast import Forecast
 from testsize.planning.goal import Goal
@@ -25,6 +24,7 @@ from testsize.planning.layout import Costs, Layout, Sizes
 from testsize.planning.simulation.correction import Correction
 from testsize.planning.specification import LEAST_SHARE, Specification
 from testsize.planning.staged import with_looks
+from testsize.support.errors import InputError
 
 if TYPE_CHECKING:
     from testsize.planning.pilots.measuring import Pilot

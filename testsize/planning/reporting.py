@@ -16,7 +16,7 @@ from testsize.planning.specification import Specification
 from testsize.planning.words import prose, stopping
 from testsize.planning.words.calls import sized_for
 from testsize.planning.words.notes import notes
-from testsize.wording import counted, percent
+from testsize.support.wording import counted, percent
 
 SCENARIOS = 4
 

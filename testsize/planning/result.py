@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from testsize.arrays import Floats
-from testsize.results import UNLISTED, Result
+from testsize.support.arrays import Floats
+from testsize.support.results import UNLISTED, Result
 
 FORMAT_VERSION = 1
 

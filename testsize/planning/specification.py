@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from testsize.errors import InputError
 from testsize.inputs.options import checked_bounds, closest, number, whole_number
 from testsize.intervals.sequential import MOST_LOOKS
 from testsize.metrics.expected.assumptions import Assumptions
 from testsize.metrics.expected.risks import plain_risks
 from testsize.planning.layout import MOST, MOST_WITHIN, Clustering, Costs, Sizes
+from testsize.support.errors import InputError
 
 PerModel = float | Sequence[float] | None
 MOST_TARGETS = 50

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from scipy.special import ndtr, ndtri
 
-from testsize.errors import InputError
 from testsize.intervals.sequential import FEWEST_IN_BATCH, batch_ends, first_crossings, shares_of, tails_at
 from testsize.planning.goal import Goal
 from testsize.planning.layout import Layout
 from testsize.planning.specification import Specification
+from testsize.support.errors import InputError
 
 SUREST = 1e-6  # a power nearer than this to 0 or 1 says nothing more on the normal scale
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from testsize.arrays import Flags
-from testsize.errors import InputError
 from testsize.inputs.options import whole_number
 from testsize.splitting.designs.design import Design
 from testsize.splitting.folds import Folds, InnerFolds
 from testsize.splitting.tally import absent_levels
-from testsize.wording import listed
+from testsize.support.arrays import Flags
+from testsize.support.errors import InputError
+from testsize.support.wording import listed
 
 MOST_FOLDS, MOST_REPEATS = 100, 100
 BY_SITE = "site"

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Flags, Ints
-from testsize.errors import InputError
 from testsize.splitting.columns.order import MOST_COLUMNS, Trace, is_reordered, trace, traces_in
 from testsize.splitting.designs.balance import Cut
-from testsize.wording import counted
+from testsize.support.arrays import Flags, Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,13 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Flags
-from testsize.errors import InputError
 from testsize.inputs.cells import Conventions
 from testsize.inputs.columns import as_table, names_in
 from testsize.inputs.options import number, seed
 from testsize.metrics import canonical_name
-from testsize.results import Result, plain
 from testsize.splitting.columns.fates import horizon_for_plan
 from testsize.splitting.columns.reading import read_named
 from testsize.splitting.columns.units import Names, Together
@@ -30,6 +27,9 @@ from testsize.splitting.remarks import drawbacks_of, notes_on, warnings_on, why_
 from testsize.splitting.result import Split
 from testsize.splitting.sizes import Size, check_room, in_words, judge, read_size
 from testsize.splitting.tally import tally_levels, tally_parts
+from testsize.support.arrays import Flags
+from testsize.support.errors import InputError
+from testsize.support.results import Result, plain
 
 DEFAULT_TEST = 0.2
 LABELS = ("train", "validation", "test", "excluded")

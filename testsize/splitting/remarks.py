@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from testsize.arrays import Flags
 from testsize.splitting.columns.keys import MISSING
 from testsize.splitting.designs.balance import FEW_LEVELS, Cut
 from testsize.splitting.designs.design import Design
 from testsize.splitting.sizes import Size, in_words
 from testsize.splitting.tally import absence_warnings, absent_levels
-from testsize.wording import counted, listed, percent
+from testsize.support.arrays import Flags
+from testsize.support.wording import counted, listed, percent
 
 MANY_EXCLUDED = 0.2  # of all the rows
 # Why rows are excluded, and the option that avoids it.

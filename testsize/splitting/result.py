@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from testsize.arrays import Flags
-from testsize.results import UNLISTED, Result
 from testsize.splitting.folds import Folds, InnerFolds
 from testsize.splitting.lock.batches import Batch
 from testsize.splitting.lock.manifest import Manifest, make_manifest
 from testsize.splitting.tally import Levels, Tally
+from testsize.support.arrays import Flags
+from testsize.support.results import UNLISTED, Result
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Flags
-from testsize.errors import InputError
 from testsize.inputs.options import number, whole_number
-from testsize.results import Result
 from testsize.splitting.columns.strata import Events
 from testsize.splitting.columns.units import Grouping
 from testsize.splitting.lock.batches import labels_come_later
-from testsize.wording import counted, listed, percent
+from testsize.support.arrays import Flags
+from testsize.support.errors import InputError
+from testsize.support.results import Result
+from testsize.support.wording import counted, listed, percent
 
 KINDS = ("rows", "clusters", "events", "sites")
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from testsize.arrays import Flags
 from testsize.splitting.columns.strata import Stratum
 from testsize.splitting.columns.times import Timeline
 from testsize.splitting.sizes import Census
-from testsize.wording import quoted
+from testsize.support.arrays import Flags
+from testsize.support.wording import quoted
 
 Levels = dict[str, dict[str, dict[str, int]]]  # rows by column, level and partition
 

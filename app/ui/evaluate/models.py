@@ -5,8 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from testsize.display.markdown import escaped
-from testsize.tables import MODEL_FILE
-from testsize.wording import quoted
+from testsize.inputs.tables import MODEL_FILE
+from testsize.support.wording import quoted
 from ui.form import Form, input_key
 from ui.source import Source
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import testsize as ts
-from testsize.calls import Expression, command, python_call
+from testsize.support.calls import Expression, command, python_call
 from ui.recipe import Recipe
 from ui.source import Source
 

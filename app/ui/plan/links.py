@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import parse_qs, urlencode
 
 from testsize import InputError
-from testsize.wording import listed, quoted
+from testsize.support.wording import listed, quoted
 from ui.plan.interview import interview
 from ui.plan.questions import Answers, Question
 

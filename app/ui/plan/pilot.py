@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 import testsize as ts
-from testsize.calls import Expression, literal, python_call
 from testsize.display.document import describe
 from testsize.display.markdown import escaped
 from testsize.metrics import METRICS
+from testsize.support.calls import Expression, literal, python_call
 from ui import drawing
 from ui.evaluate.follow_up import ask_for_follow_up
 from ui.evaluate.inputs import ask_for_missing, ask_for_right_mark, ask_for_unit

@@ -8,9 +8,9 @@ from typing import Any
 import streamlit as st
 
 import testsize as ts
-from testsize.calls import plan_call, plan_command
 from testsize.display.document import Block, Figure, Notes, Paragraph, Table
-from testsize.wording import counted
+from testsize.support.calls import plan_call, plan_command
+from testsize.support.wording import counted
 from ui import drawing
 from ui.plan import links
 from ui.plan.inputs import ask_for_plan, offer_presets, open_draft

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from testsize.metrics import METRICS
-from testsize.wording import capitalised
+from testsize.support.wording import capitalised
 
 Answers = dict[str, Any]
 PILOTS = "The pilot's"

@@ -9,7 +9,7 @@ import testsize as ts
 from testsize.display.document import describe
 from testsize.display.markdown import escaped
 from testsize.display.pages.splitting import size_in_words
-from testsize.wording import listed
+from testsize.support.wording import listed
 from ui import drawing
 from ui.source import Source
 from ui.split.work import (

@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 
 import testsize as ts
-from testsize.calls import python_call
 from testsize.display.document import Figure
 from testsize.display.figures.lines import lines
 from testsize.display.figures.planning import quantity_of, title_in
 from testsize.display.markdown import escaped
+from testsize.support.calls import python_call
 from ui import drawing
 from ui.form import Form
 from ui.plan.planned import Planned

@@ -8,11 +8,11 @@ import pandas as pd
 import streamlit as st
 
 import testsize as ts
-from testsize.calls import python_call
 from testsize.display.document import Block, Figure, Paragraph
 from testsize.display.figures.lines import lines
 from testsize.display.figures.planning import quantity_of, title_in
 from testsize.metrics import METRICS
+from testsize.support.calls import python_call
 from ui import drawing
 from ui.plan.planned import Planned
 from ui.tradeoffs.common import APPROXIMATE, cell, show_code

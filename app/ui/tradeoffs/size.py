@@ -3,10 +3,10 @@
 from functools import partial
 
 import testsize as ts
-from testsize.calls import Expression, python_call
 from testsize.display.document import Block, Figure, Table
 from testsize.display.figures.planning import quantity_of
 from testsize.metrics import METRICS
+from testsize.support.calls import Expression, python_call
 from ui import drawing
 from ui.plan.planned import Planned
 from ui.tradeoffs.common import cell, levels, show_code

@@ -8,8 +8,8 @@ import numpy as np
 
 from testsize.display import theme
 from testsize.display.figures.lines import FORMS
-from testsize.errors import InputError
 from testsize.planning import Assurance, Plan
+from testsize.support.errors import InputError
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

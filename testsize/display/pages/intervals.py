@@ -13,8 +13,8 @@ from testsize.display.phrases import (
 )
 from testsize.intervals.result import Comparison, Interval
 from testsize.intervals.sites.result import NewSite
-from testsize.results import Result
-from testsize.wording import capitalised, counted, percent, rounded
+from testsize.support.results import Result
+from testsize.support.wording import capitalised, counted, percent, rounded
 
 
 def method_text(found: Interval) -> str:

@@ -5,8 +5,8 @@ from functools import partial
 from testsize.display.document import Block, Code, Document, Figure, Heading, Notes, Paragraph, Table, filled_table
 from testsize.display.figures import planning as figures
 from testsize.planning import Assurance, PilotSummary, Plan
-from testsize.results import Result
-from testsize.wording import counted, level_text
+from testsize.support.results import Result
+from testsize.support.wording import counted, level_text
 
 SMALL_PILOT = 1.5  # the ratio of the margin's upper limit to its lower one
 

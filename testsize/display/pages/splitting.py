@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from testsize.display.document import Block, Document, Heading, Notes, Paragraph, Table
 from testsize.splitting import Audit, Shift, Split, Tally
-from testsize.wording import counted, listed
+from testsize.support.wording import counted, listed
 
 if TYPE_CHECKING:
     from testsize.splitting.tally import Levels

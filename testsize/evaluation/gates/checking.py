@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from testsize.errors import InputError
 from testsize.evaluation.findings import REQUIREMENT, Finding, Slice
 from testsize.evaluation.gates.requirements import Requirement
 from testsize.evaluation.gates.result import REFUTED, SHOWN, UNDECIDED, Check, Gate, verdict_of
@@ -22,7 +21,8 @@ from testsize.intervals.settings import BINOMIAL_METHODS
 from testsize.intervals.sites.pooling import by_site, own_results, predict_new_site
 from testsize.intervals.sites.result import NewSite
 from testsize.intervals.study import Study
-from testsize.progress import tracked
+from testsize.support.errors import InputError
+from testsize.support.progress import tracked
 
 ONE_MODEL = "A difference needs two models. Give two or more predictions, of which the last is the baseline."
 

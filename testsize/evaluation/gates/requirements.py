@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from testsize.errors import InputError
 from testsize.inputs.options import ALTERNATIVES, number
 from testsize.metrics import Metric, metric_named
+from testsize.support.errors import InputError
 
 MOST_REQUIREMENTS = 100
 LONGEST = 500  # characters

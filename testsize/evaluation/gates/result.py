@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from testsize.results import UNLISTED
+from testsize.support.results import UNLISTED
 
 SHOWN, REFUTED, UNDECIDED = "shown", "refuted", "undecided"
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
-from testsize.errors import InputError
 from testsize.evaluation.report import Report
 from testsize.inputs.options import seed, workers
 from testsize.inputs.roles.table import ROLES
 from testsize.intervals.api import MetricLike
 from testsize.intervals.settings import CORRECTED_T
-from testsize.wording import listed, quoted
+from testsize.support.errors import InputError
+from testsize.support.wording import listed, quoted
 
 NOT_OFFERED = {keyword for role in ROLES for keyword in role.keywords} | {"part", "manifest", "period", "labels"}
 

@@ -11,8 +11,8 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from testsize.arrays import Ints
-from testsize.errors import InputError
+from testsize.support.arrays import Ints
+from testsize.support.errors import InputError
 
 INNER_FOLDS = 5  # scikit-learn's own default
 RESPONSES = ("predict_proba", "decision_function", "predict")

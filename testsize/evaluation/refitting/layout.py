@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Ints
-from testsize.errors import InputError
 from testsize.evaluation.refitting.fitting import ignores_groups
 from testsize.inputs.cells import Conventions
 from testsize.inputs.columns import as_array, check_aligned
 from testsize.intervals.preparation.given import id_columns, own_name
 from testsize.splitting import Split, split
-from testsize.wording import counted
+from testsize.support.arrays import Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted
 
 
 @dataclass(frozen=True)

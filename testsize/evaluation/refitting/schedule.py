@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from testsize.arrays import Ints
 from testsize.evaluation.refitting.fitting import Fitter, Job
-from testsize.parallel import run_jobs
-from testsize.wording import listed
+from testsize.support.arrays import Ints
+from testsize.support.parallel import run_jobs
+from testsize.support.wording import listed
 
 # Two folds leave nothing to train on, and among many, one more changes too little to measure.
 REFITTED_FOLDS = range(3, 11)

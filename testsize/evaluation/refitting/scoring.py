@@ -11,8 +11,6 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import is_classifier
 
-from testsize.arrays import Ints
-from testsize.errors import InputError
 from testsize.evaluation.columns import NamedClasses
 from testsize.evaluation.comparisons import checked_baseline
 from testsize.evaluation.evaluate import evaluate
@@ -22,6 +20,7 @@ from testsize.evaluation.refitting.layout import Layout, unused
 from testsize.evaluation.refitting.schedule import Predictions
 from testsize.evaluation.report import Report
 from testsize.evaluation.request import possible_outcomes
+from testsize.inputs.outcomes import Binary
 from testsize.inputs.roles.spellings import places_of
 from testsize.intervals.api import MetricLike, settings_from
 from testsize.intervals.folds.solving import check_method
@@ -29,7 +28,8 @@ from testsize.intervals.preparation.columns import prepare
 from testsize.intervals.preparation.given import Columns, named
 from testsize.intervals.study import Study
 from testsize.metrics import metric_named
-from testsize.outcomes import Binary
+from testsize.support.arrays import Ints
+from testsize.support.errors import InputError
 
 THRESHOLDS = ("threshold", "at_sensitivity", "at_specificity")
 

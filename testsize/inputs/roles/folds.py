@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from testsize.arrays import Flags, Ints
-from testsize.errors import InputError
 from testsize.inputs.cells import Column, Conventions, is_text
 from testsize.inputs.groups import Groups
 from testsize.inputs.roles.partitions import Partitions, Selection, Use, select_part, spread_rows, use_of
 from testsize.inputs.roles.texts import MISSING_WORDS, Texts
+from testsize.support.arrays import Flags, Ints
+from testsize.support.errors import InputError
 
 _FOLD_WORDS = {"fold", "folds", "kfold", "cv", "cvfold", "foldid", "resample"}
 _REPEAT_WORDS = {"repeat", "repeats", "repetition"}

@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from testsize.arrays import Flags
 from testsize.inputs.cells import Column, is_text
 from testsize.inputs.roles.labels import common_spellings, lookalikes_error
 from testsize.inputs.roles.spellings import spelling_keys
 from testsize.inputs.roles.texts import MISSING_WORDS, Texts
 from testsize.inputs.values import Values
+from testsize.support.arrays import Flags
 
 _PRINTED_NULLS = ["nan", "NaN", "<NA>", "NaT"]  # what astype(str) leaves of a missing id
 _EXACT_BELOW = {16: 2**11, 32: 2**24, 64: 1e15}  # whole numbers in a float of so many bits; spreadsheets keep 15 digits

@@ -12,12 +12,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from testsize.errors import InputError
 from testsize.inputs.cells import Column, flags, is_text
 from testsize.inputs.roles.numbers import Numerals, plain_numbers
 from testsize.inputs.roles.spellings import spelling_keys
 from testsize.inputs.roles.texts import MISSING_WORDS, Texts
 from testsize.inputs.values import Values
+from testsize.support.errors import InputError
 
 _PADDED = r"\s*(0[\dx].*|\d{16,}\s*)"  # codes, which a number would not spell again
 

@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from testsize.arrays import Flags
-from testsize.errors import InputError
 from testsize.inputs.cells import Column, flags, is_text
 from testsize.inputs.roles.spellings import normalized
 from testsize.inputs.roles.texts import MISSING_WORDS, Texts
 from testsize.inputs.values import Values
+from testsize.support.arrays import Flags
+from testsize.support.errors import InputError
 
 Numbers = NDArray[Any]
 

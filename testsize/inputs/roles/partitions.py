@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Flags, Ints
-from testsize.errors import InputError
 from testsize.inputs.cells import Column, Conventions, is_text
 from testsize.inputs.groups import Groups
 from testsize.inputs.roles.spellings import places_of, spelling_keys
 from testsize.inputs.roles.texts import MISSING_WORDS, Texts
-from testsize.wording import counted, quoted
+from testsize.support.arrays import Flags, Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted, quoted
 
 
 class Use(IntEnum):

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from testsize.arrays import Flags
-from testsize.errors import InputError
 from testsize.inputs.cells import Column, flags
 from testsize.inputs.groups import Groups
 from testsize.inputs.roles.spellings import PADDING, normalized
+from testsize.support.arrays import Flags
+from testsize.support.errors import InputError
 
 # "None" is left out: it is often a real answer.
 MISSING_WORDS = ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "NaT", "."]

@@ -13,15 +13,15 @@ import pandas as pd
 import pyarrow as pa
 from pandas.tseries.api import guess_datetime_format
 
-from testsize.arrays import Flags, Ints
-from testsize.errors import InputError
 from testsize.inputs.cells import Column
 from testsize.inputs.groups import Groups
 from testsize.inputs.options import choice
 from testsize.inputs.roles.numbers import Numerals, plain_numbers
 from testsize.inputs.roles.texts import MISSING_WORDS, Texts
 from testsize.inputs.values import Values
-from testsize.wording import counted, listed
+from testsize.support.arrays import Flags, Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted, listed
 
 BLOCKS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 ISO = "ISO8601"

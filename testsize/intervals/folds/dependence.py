@@ -8,13 +8,13 @@ from statistics import fmean
 import numpy as np
 from scipy.special import expit, logit
 
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import Sample
+from testsize.inputs.outcomes.folds import OutOfFold
 from testsize.intervals.design import finite_deviations
 from testsize.intervals.inference import Inference, can_refit
 from testsize.intervals.summary import Pair, Summary
 from testsize.metrics.estimands import Estimand
-from testsize.outcomes import Sample
-from testsize.outcomes.folds import OutOfFold
+from testsize.support.errors import UndefinedMetricError
 
 # A pair of units acts on the estimate twice, as each trains the other's model. The two effects can at most be equal,
 # which doubles the variance.

@@ -8,7 +8,6 @@ from statistics import fmean
 
 import numpy as np
 
-from testsize.errors import InputError, UndefinedMetricError
 from testsize.intervals import record
 from testsize.intervals.folds.dependence import Dependence, dependence_of, folds_of, levelled, others
 from testsize.intervals.inference import Inference, Solution
@@ -19,6 +18,7 @@ from testsize.metrics.estimands import Gap
 from testsize.metrics.statistic import Combined
 from testsize.metrics.units import Units
 from testsize.metrics.within_folds import pools_folds
+from testsize.support.errors import InputError, UndefinedMetricError
 
 MOST_SCORED_FOLDS = 2000
 POOLED = (

@@ -9,15 +9,15 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from testsize.arrays import Floats, Ints
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import Sample, TimeToEvent
 from testsize.intervals.design import Design
 from testsize.intervals.summary import Pair, degrees_of_freedom
-from testsize.kernels import LANES, draws
+from testsize.metrics.kernels import LANES, draws
 from testsize.metrics.statistic import Statistic
-from testsize.outcomes import Sample, TimeToEvent
-from testsize.parallel import run_jobs
-from testsize.progress import tracked
+from testsize.support.arrays import Floats, Ints
+from testsize.support.errors import UndefinedMetricError
+from testsize.support.parallel import run_jobs
+from testsize.support.progress import tracked
 
 POISSON_FROM = 500  # units; from here on, a random total changes a standard error by under 0.1%
 COUNTS_A_BLOCK = 2**20  # so that a block of counts stays in cache

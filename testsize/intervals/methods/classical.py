@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import dot
-from testsize.errors import InputError
 from testsize.intervals.inference import Inference, Solution
 from testsize.intervals.limits import critical, limits, p_value
 from testsize.intervals.settings import BINOMIAL_METHODS
@@ -15,6 +13,8 @@ from testsize.intervals.summary import Pair, Summary
 from testsize.metrics import Metric
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Rate
+from testsize.support.arrays import dot
+from testsize.support.errors import InputError
 
 
 def has_delong(metric: Metric) -> bool:

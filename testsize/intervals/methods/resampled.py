@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
-from testsize.arrays import standard_moments
 from testsize.intervals.design import Design, Spread, finite_deviations, two_way
 from testsize.intervals.inference import Inference, Solution, can_refit
 from testsize.intervals.methods import bootstrap, score
-from testsize.wording import percent
+from testsize.support.arrays import standard_moments
+from testsize.support.wording import percent
 
 
 def by_standard_error(inference: Inference) -> Solution:

@@ -3,13 +3,13 @@
 import math
 from functools import partial
 
-from testsize.errors import UndefinedMetricError
 from testsize.intervals import record
 from testsize.intervals.design import Spread
 from testsize.intervals.inference import Inference, Solution
 from testsize.intervals.limits import limits, p_value, working_df
 from testsize.metrics.estimands import Paired
 from testsize.metrics.horizon import has_estimated_weights
+from testsize.support.errors import UndefinedMetricError
 
 
 def solve(inference: Inference, spread: Spread, bootstrap_se: float | None = None) -> Solution:

@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from testsize.errors import InputError
 from testsize.inputs.cells import Conventions
 from testsize.inputs.groups import Groups, as_groups, check_nested, outer_level
 from testsize.inputs.options import choice
+from testsize.inputs.outcomes import OUTCOMES, Multiclass, Sample, TimeToEvent, Untyped
+from testsize.inputs.outcomes.kinds import kind_of
+from testsize.inputs.outcomes.reading import Reading
 from testsize.inputs.roles.partitions import Selection
 from testsize.inputs.roles.times import BLOCKS
 from testsize.inputs.values import Values
@@ -19,10 +21,8 @@ from testsize.intervals.preparation.missing import usable_rows
 from testsize.intervals.preparation.reweighting import UNITS, reweighted
 from testsize.intervals.study import Scored, Study
 from testsize.metrics import METRICS
-from testsize.outcomes import OUTCOMES, Multiclass, Sample, TimeToEvent, Untyped
-from testsize.outcomes.kinds import kind_of
-from testsize.outcomes.reading import Reading
-from testsize.wording import counted, listed
+from testsize.support.errors import InputError
+from testsize.support.wording import counted, listed
 
 
 def prepare(given: Columns, possible: Collection[type[Sample]], options: Mapping[str, Any]) -> Study:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Ints
-from testsize.errors import InputError
 from testsize.inputs.groups import Groups, as_groups, numbered
+from testsize.inputs.outcomes.folds import OutOfFold
 from testsize.inputs.values import Values
 from testsize.intervals.preparation.given import Columns, Read
 from testsize.intervals.study import Folded, Study
-from testsize.outcomes.folds import OutOfFold
-from testsize.wording import counted, quoted
+from testsize.support.arrays import Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted, quoted
 
 MOST_REPEATS = 1000
 # Pooling is biased by about one part in the number of folds. Ranking within folds is biased by about one part in a

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Ints
-from testsize.errors import InputError
 from testsize.inputs.cells import Column, Conventions
 from testsize.inputs.columns import as_array, as_table, check_aligned, columns_in, missing_in
 from testsize.inputs.roles.folds import select_folded
 from testsize.inputs.roles.partitions import Selection, read_partitions, select_part
 from testsize.inputs.roles.table import DATE, ID, LABEL, NUMBER, OUTCOME, PREDICTION, Role, read_columns
 from testsize.inputs.values import Values
-from testsize.wording import counted
+from testsize.support.arrays import Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted
 
 Named = tuple[str, Any]  # a column as it was given, with the name that messages should use
 Read = dict[str, list[Any]]  # by role, each column's `Values` or `Dates`

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Floats, Ints
-from testsize.errors import InputError
 from testsize.inputs.groups import Groups, as_groups, numbered
+from testsize.inputs.outcomes import Sample
+from testsize.inputs.outcomes.reading import Reading
 from testsize.inputs.values import Values
 from testsize.intervals.preparation.given import Read
 from testsize.intervals.study import LongTable
-from testsize.outcomes import Sample
-from testsize.outcomes.reading import Reading
-from testsize.wording import counted, listed, quoted
+from testsize.support.arrays import Floats, Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted, listed, quoted
 
 MOST_MODELS = 500
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Flags
-from testsize.errors import InputError
+from testsize.inputs.outcomes.reading import MOST_CLASSES
 from testsize.inputs.values import Values
 from testsize.intervals.preparation.given import Read
-from testsize.outcomes.reading import MOST_CLASSES
-from testsize.wording import counted
+from testsize.support.arrays import Flags
+from testsize.support.errors import InputError
+from testsize.support.wording import counted
 
 # Dropped rows are said to differ from a standardised difference of 0.1 (Austin 2009), if it is 3 SEs from chance.
 NOTABLE_DIFFERENCE, BEYOND_CHANCE = 0.1, 3.0

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Floats
-from testsize.errors import InputError
 from testsize.inputs import options
 from testsize.inputs.groups import Groups
+from testsize.inputs.outcomes import Binary, TimeToEvent
 from testsize.intervals.study import Study
-from testsize.outcomes import Binary, TimeToEvent
-from testsize.wording import counted
+from testsize.support.arrays import Floats
+from testsize.support.errors import InputError
+from testsize.support.wording import counted
 
 UNITS = ("row", "cluster", "cluster_mean", "per_cluster")
 RAREST = 1e-9  # a class that is rarer still is lost to rounding in weighted sums

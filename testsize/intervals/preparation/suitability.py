@@ -1,9 +1,9 @@
 """Whether a metric suits a sample."""
 
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import Sample
 from testsize.metrics import Metric
-from testsize.outcomes import Sample
-from testsize.wording import listed
+from testsize.support.errors import UndefinedMetricError
+from testsize.support.wording import listed
 
 
 def check_suits(metric: Metric, sample: Sample) -> None:

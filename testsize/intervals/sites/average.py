@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from testsize.errors import UndefinedMetricError
+from testsize.inputs.outcomes import RowScores
 from testsize.intervals import record
 from testsize.intervals.design import Design
 from testsize.intervals.folds.dependence import WORST_FACTOR
@@ -22,7 +22,7 @@ from testsize.intervals.summary import Summary
 from testsize.metrics import Metric
 from testsize.metrics.totals import Mean
 from testsize.metrics.units import Units
-from testsize.outcomes import RowScores
+from testsize.support.errors import UndefinedMetricError
 
 LEAST_SHARE = 0.8  # of the margin that the sites' own intervals imply; sites that agree by chance get no less
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit, logit
 
-from testsize.arrays import Floats
-from testsize.outcomes import Binary
+from testsize.inputs.outcomes import Binary
+from testsize.support.arrays import Floats
 
 
 def one_step_values(samples: Sequence[Binary], slope: bool) -> tuple[Floats, Floats]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from testsize.errors import InputError, UndefinedMetricError
+from testsize.inputs.outcomes import Binary
 from testsize.intervals.design import finite_deviations
 from testsize.intervals.estimation import attempt, estimate
 from testsize.intervals.inference import can_refit
@@ -26,8 +26,8 @@ from testsize.intervals.study import Study
 from testsize.intervals.summary import Pair
 from testsize.metrics import Metric
 from testsize.metrics.estimands import statistic_of
-from testsize.outcomes import Binary
-from testsize.wording import counted, quoted
+from testsize.support.errors import InputError, UndefinedMetricError
+from testsize.support.wording import counted, quoted
 
 METHODS = ("auto", "reml", "reml_riley")
 MOST_SITES = 5000

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from testsize.arrays import Floats
 from testsize.intervals.limits import critical
 from testsize.intervals.sites.scales import from_scale, scale_name, scale_slope, to_scale
 from testsize.intervals.summary import Pair
+from testsize.support.arrays import Floats
 
 # The between-site SD has a half-Cauchy prior with this median, on the logit or log scale. A metric on its own scale
 # takes the same share of one row's SD, which frees the prior from the metric's units.

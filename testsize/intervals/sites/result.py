@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from testsize.intervals.result import Interval, Undefined
-from testsize.results import Result
+from testsize.support.results import Result
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from testsize.errors import InputError
 from testsize.inputs.options import number
 from testsize.metrics.expected.risks import Risks, binormal_risks, read_risks
-from testsize.wording import listed
+from testsize.support.errors import InputError
+from testsize.support.wording import listed
 
 # Room for figures that were rounded to two digits.
 PREVALENCE_SLACK, AUC_SLACK, RATE_SLACK = 0.05, 0.02, 0.01

@@ -5,12 +5,12 @@ import math
 import numpy as np
 from scipy.special import logit, ndtr, ndtri
 
-from testsize.errors import InputError
+from testsize.inputs.outcomes.operating import OperatingPoint
 from testsize.metrics import cells
 from testsize.metrics.expected.assumptions import BINORMAL, RATE_SLACK, Assumptions, Basis, basis_of
 from testsize.metrics.expected.contribution import Contribution, Predictions, from_influence, slopes
 from testsize.metrics.expected.risks import Risks, binormal_risks
-from testsize.outcomes.operating import OperatingPoint
+from testsize.support.errors import InputError
 
 
 def contribution(assumed: Assumptions, point: OperatingPoint) -> Contribution:

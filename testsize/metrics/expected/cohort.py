@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from testsize.arrays import Floats
-from testsize.errors import InputError
-from testsize.outcomes import TimeToEvent
-from testsize.outcomes.history import CENSORED, COMPETING, EVENT, History
+from testsize.inputs.outcomes import TimeToEvent
+from testsize.inputs.outcomes.history import CENSORED, COMPETING, EVENT, History
+from testsize.support.arrays import Floats
+from testsize.support.errors import InputError
 
 LEAST_AT_RISK = 0.01
 NEAR_CERTAIN = 2.7  # log hazards above it are squeezed, so that their risks do not all round to 1

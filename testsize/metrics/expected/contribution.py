@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from testsize.arrays import UNBOUNDED, Floats
-from testsize.errors import InputError
+from testsize.inputs.outcomes.operating import OperatingPoint
 from testsize.metrics.expected.assumptions import Assumptions, Basis
 from testsize.metrics.expected.cohort import Cohort
 from testsize.metrics.expected.risks import Risks
 from testsize.metrics.statistic import Tail
-from testsize.outcomes.operating import OperatingPoint
+from testsize.support.arrays import UNBOUNDED, Floats
+from testsize.support.errors import InputError
 
 
 class Proportion(NamedTuple):

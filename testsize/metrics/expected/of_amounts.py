@@ -4,10 +4,10 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from testsize.errors import InputError
 from testsize.metrics.expected.assumptions import RATE_SLACK, Assumptions, Basis, basis_of
 from testsize.metrics.expected.contribution import Contribution, Losses, Regression
 from testsize.metrics.statistic import Tail
+from testsize.support.errors import InputError
 
 NORMAL_ERRORS = basis_of("expected", "r2", errors="normal, with the same variance on every row")
 

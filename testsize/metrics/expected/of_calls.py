@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from testsize.errors import InputError
 from testsize.metrics import cells
 from testsize.metrics.expected.assumptions import RATE_SLACK, Assumptions, Basis, basis_of
 from testsize.metrics.expected.contribution import Calls, Contribution, Proportion, from_influence, proportion, slopes
 from testsize.metrics.statistic import Tail
+from testsize.support.errors import InputError
 
 RATES = ("sensitivity", "specificity")
 

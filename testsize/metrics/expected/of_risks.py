@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import log_expit, ndtri, owens_t
 
-from testsize.arrays import dot
-from testsize.errors import InputError
 from testsize.metrics.expected.assumptions import AUC_SLACK, BINORMAL, Assumptions, basis_of
 from testsize.metrics.expected.contribution import Contribution, Predictions, from_influence
 from testsize.metrics.expected.of_amounts import NORMAL_ERRORS, line, stated_loss
 from testsize.metrics.expected.risks import Risks, binormal_risks
 from testsize.metrics.statistic import Tail
+from testsize.support.arrays import dot
+from testsize.support.errors import InputError
 
 OUTCOME = np.array([[0.0], [1.0]])  # beside `Risks.joint`
 # The jackknife variance of a logistic fit exceeds Fisher's by about this much over sum p (1 - p), as simulation shows:

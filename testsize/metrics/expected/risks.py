@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, log_expit, logit, ndtri
 
-from testsize.arrays import Floats, dot
-from testsize.errors import InputError
 from testsize.inputs.options import number
+from testsize.support.arrays import Floats, dot
+from testsize.support.errors import InputError
 
 NODES = 481
 MOST_RISKS = 2000  # a longer list, or another distribution, is kept as this many of its quantiles

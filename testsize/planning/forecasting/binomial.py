@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import betainc, gammaln, ndtri
 
-from testsize.arrays import Floats
 from testsize.intervals.limits import critical
+from testsize.support.arrays import Floats
 
 MOST_TERMS = 2000
 

@@ -4,10 +4,10 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
-from testsize.errors import InputError
 from testsize.metrics import Metric
 from testsize.metrics.expected.assumptions import basis_of
 from testsize.metrics.expected.contribution import Contribution, slopes
+from testsize.support.errors import InputError
 
 # With nothing said of how the models go together, a plan shows the sizes between these correlations.
 CORRELATIONS = (0.9, 0.0)

@@ -10,8 +10,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtri
 
-from testsize.arrays import Floats, dot
-from testsize.errors import InputError, UndefinedMetricError
+from testsize.inputs.outcomes import TimeToEvent
 from testsize.metrics import METRICS, Metric
 from testsize.metrics.estimands import statistic_of
 from testsize.metrics.expected.assumptions import AUC_SLACK, RATE_SLACK, Assumptions, basis_of
@@ -20,7 +19,8 @@ from testsize.metrics.expected.contribution import Contribution, Proportion, fro
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Rate
 from testsize.metrics.units import Units
-from testsize.outcomes import TimeToEvent
+from testsize.support.arrays import Floats, dot
+from testsize.support.errors import InputError, UndefinedMetricError
 
 HALF = 8192  # rows with an event, and without
 SCORES = np.tile(ndtri((np.arange(HALF) + 0.5) / HALF), 2)

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from scipy.special import betaincinv, ndtri
 
-from testsize.errors import InputError
 from testsize.intervals import limits as engine
 from testsize.intervals.summary import Pair, proportion
 from testsize.metrics import Metric
 from testsize.metrics.expected.contribution import Calls, Contribution
 from testsize.planning.forecasting.sampling import Sampling
 from testsize.planning.layout import Layout
-from testsize.wording import quoted
+from testsize.support.errors import InputError
+from testsize.support.wording import quoted
 
 # What each is called in a methods paragraph, and the method of `interval` that comes nearest to it.
 METHODS = {

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from testsize.errors import InputError
 from testsize.inputs.options import number
 from testsize.metrics import Metric
 from testsize.metrics.expected.assumptions import Assumptions
@@ -16,6 +15,7 @@ from testsize.planning.forecasting.forecast import Forecast
 from testsize.planning.layout import Sizes
 from testsize.planning.pilots.measuring import Pilot, measured
 from testsize.planning.specification import PerModel, Specification
+from testsize.support.errors import InputError
 
 FEW_SITES = 10
 

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtri, ndtr, ndtri
 
-from testsize.arrays import Floats, dot, effective_count, standard_moments
-from testsize.errors import InputError
+from testsize.inputs.outcomes import Sample, Untyped
 from testsize.intervals.design import Design, finite_deviations
 from testsize.intervals.limits import critical
 from testsize.intervals.preparation.suitability import check_suits
@@ -26,13 +25,14 @@ from testsize.metrics.losses import Rmse
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Rate
 from testsize.metrics.units import Units
-from testsize.outcomes import Sample, Untyped
 from testsize.planning.forecasting.forecast import Forecast
 from testsize.planning.goal import Goal
 from testsize.planning.layout import Clustering, Layout, Whole
 from testsize.planning.result import PilotSummary
 from testsize.planning.simulation.populations import PilotClusters, Pool
-from testsize.wording import counted
+from testsize.support.arrays import Floats, dot, effective_count, standard_moments
+from testsize.support.errors import InputError
+from testsize.support.wording import counted
 
 RANGE_TAIL = 0.1
 

@@ -17,11 +17,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from testsize.errors import InputError
 from testsize.intervals.limits import critical
 from testsize.planning.forecasting.forecast import Forecast
 from testsize.planning.layout import Clustering, Layout
 from testsize.planning.simulation.quantiles import Distribution, distribution, margins_of
+from testsize.support.errors import InputError
 
 if TYPE_CHECKING:
     from testsize.planning.simulation.populations import Population

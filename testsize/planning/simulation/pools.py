@@ -7,8 +7,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import betaincinv, expit, gammaincinv, ndtr, ndtri
 
-from testsize.arrays import Floats, dot
-from testsize.errors import InputError
+from testsize.inputs.outcomes import Binary, Continuous, Ratios, RowScores, Sample
 from testsize.intervals.design import finite_deviations
 from testsize.metrics import METRICS
 from testsize.metrics.estimands import statistic_of
@@ -16,9 +15,10 @@ from testsize.metrics.expected.cohort import Cohort
 from testsize.metrics.expected.contribution import Calls, Losses, Predictions, Regression, RowModel
 from testsize.metrics.expected.risks import Risks
 from testsize.metrics.units import Units
-from testsize.outcomes import Binary, Continuous, Ratios, RowScores, Sample
 from testsize.planning.forecasting.forecast import Forecast
 from testsize.planning.simulation.populations import Pool
+from testsize.support.arrays import Floats, dot
+from testsize.support.errors import InputError
 
 HALF = 50_000  # rows of each class
 LEVELS = (np.arange(HALF) + 0.5) / HALF

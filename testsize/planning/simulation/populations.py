@@ -12,14 +12,14 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import gammaincinv
 
-from testsize.arrays import Floats, Ints, dot
 from testsize.inputs.groups import Groups
+from testsize.inputs.outcomes import Sample
 from testsize.intervals.design import finite_deviations
 from testsize.intervals.study import Study
-from testsize.kernels import urn
+from testsize.metrics.kernels import urn
 from testsize.metrics.statistic import Statistic
-from testsize.outcomes import Sample
 from testsize.planning.layout import Clustering, Layout
+from testsize.support.arrays import Floats, Ints, dot
 
 SIZE_LEVELS = (np.arange(512) + 0.5) / 512
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
-from testsize.arrays import Floats
 from testsize.intervals.limits import margin_of
+from testsize.support.arrays import Floats
 
 DEVIATES = np.linspace(-2, 2, 21)  # the normal deviates at which quantiles are kept
 SMOOTHING = np.linspace(-0.3, 0.3, 7)  # each is a mean over these neighbours, with triangular weights

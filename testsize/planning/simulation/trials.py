@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from testsize.arrays import Floats
-from testsize.errors import UndefinedMetricError
 from testsize.intervals.estimation import estimate, estimate_difference
 from testsize.intervals.inference import summarise
 from testsize.intervals.limits import limits
@@ -16,6 +14,8 @@ from testsize.metrics import Metric
 from testsize.metrics.estimands import Estimand
 from testsize.planning.layout import Clustering, Layout
 from testsize.planning.simulation.populations import Population
+from testsize.support.arrays import Floats
+from testsize.support.errors import UndefinedMetricError
 
 NO_INTERVAL = np.nan, np.nan, np.nan
 

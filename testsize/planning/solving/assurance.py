@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from testsize.arrays import Flags, Floats
-from testsize.errors import InputError
 from testsize.inputs import options
-from testsize.parallel import run_jobs
 from testsize.planning.forecasting import textbook
 from testsize.planning.goal import Goal
 from testsize.planning.layout import Costs, Layout, Sizes
@@ -22,7 +19,10 @@ from testsize.planning.simulation.quantiles import margins_of
 from testsize.planning.solving.sizing import UnreachableError, solve
 from testsize.planning.staged import Stage, StagedGoal
 from testsize.planning.words import prose
-from testsize.wording import percent
+from testsize.support.arrays import Flags, Floats
+from testsize.support.errors import InputError
+from testsize.support.parallel import run_jobs
+from testsize.support.wording import percent
 
 if TYPE_CHECKING:
     from testsize.planning.simulation.populations import Population

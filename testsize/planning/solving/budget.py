@@ -2,13 +2,13 @@
 
 import math
 
-from testsize.errors import InputError
 from testsize.intervals.folds.dependence import WORST_FACTOR
 from testsize.planning.goal import Goal
 from testsize.planning.layout import Layout, Whole
 from testsize.planning.result import Budget
 from testsize.planning.specification import Specification
-from testsize.wording import counted
+from testsize.support.errors import InputError
+from testsize.support.wording import counted
 
 MOST_SHARE = 0.5  # a test set that takes more leaves the model with less data than its test
 

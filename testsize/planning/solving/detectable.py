@@ -6,12 +6,12 @@ from dataclasses import replace
 from scipy.optimize import brentq
 from scipy.special import ndtri
 
-from testsize.errors import InputError
 from testsize.planning.goal import Goal
 from testsize.planning.layout import Layout, Sizes
 from testsize.planning.questions import Question, question_of
 from testsize.planning.solving.sizing import UnreachableError
-from testsize.wording import percent
+from testsize.support.errors import InputError
+from testsize.support.wording import percent
 
 FARTHEST = 100  # standard errors
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 
-from testsize.errors import InputError
 from testsize.intervals.sequential import FEWEST_IN_BATCH
 from testsize.planning.questions import PlannedStudy
 from testsize.planning.result import PlannedLook, Saving
 from testsize.planning.solving.sizing import least
 from testsize.planning.staged import StagedGoal
+from testsize.support.errors import InputError
 
 
 def labels_for(study: PlannedStudy, rows: float) -> int | None:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from testsize.errors import InputError
 from testsize.planning.forecasting import binomial
 from testsize.planning.goal import Goal
 from testsize.planning.layout import MOST, Costs, Layout, Sizes
 from testsize.planning.solving.search import cheapest, smallest
-from testsize.wording import counted, listed, percent
+from testsize.support.errors import InputError
+from testsize.support.wording import counted, listed, percent
 
 
 class UnreachableError(InputError):

@@ -8,7 +8,7 @@ from testsize.planning import calculators
 from testsize.planning.layout import Layout, Whole
 from testsize.planning.questions import Question
 from testsize.planning.result import Budget
-from testsize.wording import counted
+from testsize.support.wording import counted
 
 FEW_EVENTS = 10
 FEW_CASES = 100

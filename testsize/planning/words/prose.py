@@ -10,7 +10,7 @@ from testsize.planning.forecasting import textbook
 from testsize.planning.layout import Layout, Whole
 from testsize.planning.questions import Question
 from testsize.planning.specification import OF_THE_ROWS
-from testsize.wording import counted, listed, percent
+from testsize.support.wording import counted, listed, percent
 
 _NAMES = {
     "auc": "AUC",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from testsize.planning.result import PlannedLook, Saving
-from testsize.wording import counted, level_text, listed
+from testsize.support.wording import counted, level_text, listed
 
 
 def on_saving(saving: Saving) -> str:

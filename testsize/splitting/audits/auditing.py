@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.errors import InputError
 from testsize.inputs.cells import Conventions
 from testsize.inputs.columns import as_table, column_of, missing_in, names_in
-from testsize.results import Result
 from testsize.splitting.audits.leaks import Leak, shared_ids, shared_records, time_order
 from testsize.splitting.audits.roles import TEST, TRAIN, Roles, partition_column, read_roles
 from testsize.splitting.audits.shifts import Shift, measure_shift, read_together
@@ -31,7 +29,9 @@ from testsize.splitting.columns.units import (
 )
 from testsize.splitting.sizes import Census
 from testsize.splitting.tally import Levels, Tally, absence_warnings, absent_levels, tally_levels, tally_parts
-from testsize.wording import listed, quoted
+from testsize.support.errors import InputError
+from testsize.support.results import Result
+from testsize.support.wording import listed, quoted
 
 SIGNS = ("id", "duplicate")
 MOST_WAYS_OUT = 4

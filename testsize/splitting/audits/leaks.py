@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Flags, Ints
-from testsize.errors import InputError
 from testsize.inputs.groups import Groups
 from testsize.splitting.audits.roles import TEST, TRAIN, VALIDATION, Roles
 from testsize.splitting.columns.times import Timeline
 from testsize.splitting.columns.units import Grouping
-from testsize.wording import counted, listed, quoted
+from testsize.support.arrays import Flags, Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted, listed, quoted
 
 EXAMPLES = 10
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Flags, Ints
-from testsize.errors import InputError
 from testsize.inputs.cells import Column, Conventions
 from testsize.inputs.columns import check_aligned, column_of
 from testsize.inputs.groups import Groups
 from testsize.inputs.roles.partitions import Partitions, Use, find_partitions, read_partitions
 from testsize.splitting.columns.keys import refuse_missing
-from testsize.wording import counted, quoted
+from testsize.support.arrays import Flags, Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted, quoted
 
 TRAIN, VALIDATION, TEST, EXCLUDED = Use
 

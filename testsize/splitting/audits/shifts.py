@@ -8,8 +8,6 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Flags, Floats, Ints
-from testsize.errors import InputError
 from testsize.inputs.cells import Conventions
 from testsize.inputs.columns import is_numeric, missing_in
 from testsize.inputs.groups import Groups
@@ -17,6 +15,8 @@ from testsize.inputs.roles.spellings import places_of
 from testsize.inputs.roles.times import holds_dates
 from testsize.splitting.columns.keys import ranked
 from testsize.splitting.columns.reading import read_leniently
+from testsize.support.arrays import Flags, Floats, Ints
+from testsize.support.errors import InputError
 
 MOST_CATEGORIES = 100
 

@@ -15,7 +15,7 @@ from testsize.splitting.columns.keys import ranked
 from testsize.splitting.columns.names import names_id, names_person, names_site
 from testsize.splitting.columns.reading import in_number_order
 from testsize.splitting.columns.units import Grouping
-from testsize.wording import counted, listed
+from testsize.support.wording import counted, listed
 
 FEW_VALUES = 12  # so few are a category, unless the name says that they are people
 SERIAL_VALUES = 120  # more whole numbers in a row than any age has

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Ints
 from testsize.splitting.columns.keys import content_codes, ranked
 from testsize.splitting.columns.reading import in_number_order
+from testsize.support.arrays import Ints
 
 CHANCE_MATCHES = 0.05  # fewer expected than this, and a match is a copy
 FEW_COLUMNS = 30

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.errors import InputError
 from testsize.inputs.cells import Column, Conventions
 from testsize.inputs.columns import column_of, names_in
 from testsize.inputs.groups import Groups
+from testsize.inputs.outcomes.history import EVENT
+from testsize.inputs.outcomes.reading import Reading
+from testsize.inputs.outcomes.status import read_history
 from testsize.inputs.roles.table import NUMBER, OUTCOME, read_columns
-from testsize.outcomes.history import EVENT
-from testsize.outcomes.reading import Reading
-from testsize.outcomes.status import read_history
-from testsize.results import Result
 from testsize.splitting.columns.keys import MISSING
 from testsize.splitting.columns.strata import Events, Stratum
+from testsize.support.errors import InputError
+from testsize.support.results import Result
 
 FATES = ("event", "competing event", "censored", "still at risk", MISSING)  # in the order of their codes
 

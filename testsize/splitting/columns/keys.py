@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Flags, Ints
-from testsize.errors import InputError
 from testsize.inputs.columns import column_of, missing_in, spelled_out
 from testsize.inputs.groups import Groups, as_groups
 from testsize.splitting.columns.reading import in_number_order
-from testsize.wording import counted
+from testsize.support.arrays import Flags, Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted
 
 MISSING = "(missing)"
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from testsize.errors import InputError
 from testsize.inputs.cells import Column, Conventions, is_text
 from testsize.inputs.columns import column_of
 from testsize.inputs.roles.labels import read_label
 from testsize.inputs.roles.table import LABEL, TIME, named_roles, read_columns
 from testsize.inputs.values import Values
+from testsize.support.errors import InputError
 
 SAMPLED_CELLS = 100
 _NUMERAL = re.compile(r"\W*\d[\d\WeE]*")  # a quick sign that a column is worth reading

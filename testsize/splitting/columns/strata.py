@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Flags, Ints
-from testsize.errors import InputError
 from testsize.inputs.columns import column_of
 from testsize.inputs.groups import Groups
 from testsize.inputs.roles.spellings import places_of
 from testsize.splitting.columns.keys import MISSING, ranked
-from testsize.wording import counted, quoted
+from testsize.support.arrays import Flags, Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted, quoted
 
 MOST_CLASSES = 20  # numbers or dates with more distinct values than this are a measurement
 MOST_LEVELS = 1000

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from testsize.errors import InputError
 from testsize.inputs.cells import Column, Conventions
 from testsize.inputs.columns import column_of
 from testsize.inputs.options import number
 from testsize.inputs.roles.spellings import plain_label
 from testsize.inputs.roles.times import Dates, read_dates, read_times
 from testsize.splitting.columns.keys import refuse_missing
+from testsize.support.errors import InputError
 
 MICROSECOND = pd.Timedelta(microseconds=1)
 

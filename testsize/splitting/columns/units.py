@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Flags, Ints
 from testsize.inputs.columns import names_in
 from testsize.inputs.groups import Groups, check_nested, outer_level
 from testsize.splitting.columns.keys import id_groups
 from testsize.splitting.columns.names import names_site
-from testsize.wording import counted, listed, quoted
+from testsize.support.arrays import Flags, Ints
+from testsize.support.wording import counted, listed, quoted
 
 Names = str | Sequence[str] | None
 Together = str | Sequence[str | Sequence[str]] | None

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from testsize.arrays import Flags, Floats, Ints
-from testsize.errors import InputError
 from testsize.splitting.columns.strata import Stratum
 from testsize.splitting.designs.dealing import Dealer
 from testsize.splitting.designs.search import Problem, choose, forced
 from testsize.splitting.sizes import Census, Size, in_words
-from testsize.wording import counted
+from testsize.support.arrays import Flags, Floats, Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted
 
 FEW_LEVELS = 10
 ROWS_WEIGHT = 2.0  # a point of the share of rows matters twice as much as a point of any stratum's share

@@ -11,8 +11,8 @@ from itertools import combinations
 
 import numpy as np
 
-from testsize.arrays import Floats, Ints
 from testsize.splitting.designs.search import FAILURE, Problem
+from testsize.support.arrays import Floats, Ints
 
 Bounds = tuple[float, float]  # on a fold's rows
 

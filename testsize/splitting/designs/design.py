@@ -8,13 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Ints
-from testsize.errors import InputError
 from testsize.inputs.cells import Conventions
 from testsize.inputs.columns import names_in
 from testsize.inputs.groups import Groups
 from testsize.inputs.options import choice, number
-from testsize.results import Result
 from testsize.splitting.columns.copies import find_matches
 from testsize.splitting.columns.fates import fates
 from testsize.splitting.columns.keys import id_groups, row_ranks
@@ -35,7 +32,10 @@ from testsize.splitting.designs.balance import Balanced, Cut
 from testsize.splitting.designs.periods import SPANNING, Periods
 from testsize.splitting.designs.regions import Regions, read_space
 from testsize.splitting.sizes import Census
-from testsize.wording import counted, listed
+from testsize.support.arrays import Ints
+from testsize.support.errors import InputError
+from testsize.support.results import Result
+from testsize.support.wording import counted, listed
 
 CLAIMS = ("new_individuals", "new_clusters", "new_sites", "future", "new_region")
 # The options that mean something for one claim only. The first of each selects that claim.

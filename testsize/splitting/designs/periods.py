@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from testsize.arrays import Flags, Ints
-from testsize.errors import InputError
 from testsize.splitting.columns.times import Timeline
 from testsize.splitting.designs.balance import Cut
 from testsize.splitting.sizes import Census, Size, in_words
+from testsize.support.arrays import Flags, Ints
+from testsize.support.errors import InputError
 
 SPANNING = {
     "train": "stays in development, and its rows from the cutoff on are excluded",

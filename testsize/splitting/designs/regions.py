@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Flags, Floats
-from testsize.errors import InputError
 from testsize.inputs.columns import as_numbers
 from testsize.splitting.columns.keys import complete, id_groups
 from testsize.splitting.columns.units import Grouping
 from testsize.splitting.designs.balance import Balanced, Cut
 from testsize.splitting.sizes import Size
+from testsize.support.arrays import Flags, Floats
+from testsize.support.errors import InputError
 
 EARTH_RADIUS = 6371.0088  # the mean, in km
 

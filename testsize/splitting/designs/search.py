@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from testsize.arrays import Flags, Floats, Ints
+from testsize.support.arrays import Flags, Floats, Ints
 
 BATCH = 192  # units weighed against one another at a time
 MOST_LARGE = 64

@@ -15,9 +15,9 @@ from testsize.inputs.cells import ConventionOptions
 from testsize.inputs.columns import column_of, names_in
 from testsize.intervals.api import Options
 from testsize.intervals.settings import Settings
-from testsize.results import plain
 from testsize.splitting.lock.fingerprint import column_digest, digest, standard
 from testsize.splitting.lock.log import Entry
+from testsize.support.results import plain
 
 # These change no result: the rows are checked against the manifest, and those dropped as missing are counted.
 UNLOGGED = ("table", "manifest", "part", "partition", "nan_policy", "n_jobs")

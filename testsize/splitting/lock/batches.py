@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from testsize.arrays import Flags, Ints
-from testsize.errors import InputError
 from testsize.inputs.columns import column_of, names_in
 from testsize.intervals.sequential import FEWEST_IN_BATCH, batch_ends
 from testsize.splitting.columns.keys import id_groups
 from testsize.splitting.lock.fingerprint import column_digest, digest
 from testsize.splitting.lock.log import log_path, read_looks
-from testsize.wording import counted, quoted
+from testsize.support.arrays import Flags, Ints
+from testsize.support.errors import InputError
+from testsize.support.wording import counted, quoted
 
 if TYPE_CHECKING:
     from testsize.splitting.designs.design import Design

@@ -8,8 +8,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from testsize.errors import InputError
-from testsize.files import Output, user_path, write
+from testsize.support.errors import InputError
+from testsize.support.files import Output, user_path, write
 
 WAIT_SECONDS = 60
 Entry = dict[str, Any]

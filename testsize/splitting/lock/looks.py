@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
-from testsize.errors import InputError
 from testsize.inputs.columns import as_table, names_in
-from testsize.results import plain
 from testsize.splitting.lock.analysis import Analysis
 from testsize.splitting.lock.batches import Stage
 from testsize.splitting.lock.fingerprint import digest
 from testsize.splitting.lock.log import append_look, log_path
 from testsize.splitting.lock.manifest import Manifest, open_manifest
 from testsize.splitting.lock.prespecified import departures, is_two_sided
-from testsize.wording import counted, listed, percent
+from testsize.support.errors import InputError
+from testsize.support.results import plain
+from testsize.support.wording import counted, listed, percent
 
 CHANCE_EXCESS = 0.1  # a plan states the median margin, so a little wider is no cause for a warning
 # These add results and leave each model's own as they were, so they are exploratory but do not spend the test set.

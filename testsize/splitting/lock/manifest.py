@@ -14,15 +14,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from testsize.errors import InputError
-from testsize.files import MANIFEST_FORMAT, Output, user_path, write
 from testsize.inputs.cells import Conventions
 from testsize.inputs.columns import as_table, column_of, names_in
-from testsize.results import plain
 from testsize.splitting.columns.keys import complete
 from testsize.splitting.columns.reading import read_named
 from testsize.splitting.lock.fingerprint import as_text, column_digest, digest, row_keys, standard
-from testsize.wording import counted, quoted
+from testsize.support.errors import InputError
+from testsize.support.files import MANIFEST_FORMAT, Output, user_path, write
+from testsize.support.results import plain
+from testsize.support.wording import counted, quoted
 
 if TYPE_CHECKING:
     from testsize.splitting.result import Split

@@ -8,12 +8,12 @@ import pandas as pd
 
 from testsize.inputs.cells import Column, Conventions
 from testsize.inputs.columns import column_of, names_in, spelled_out
+from testsize.inputs.outcomes import Binary, TimeToEvent
 from testsize.inputs.roles.numbers import read_numbers
-from testsize.outcomes import Binary, TimeToEvent
 from testsize.splitting.lock.analysis import Analysis, has_column, spelled_label
 from testsize.splitting.lock.batches import labels_come_later
 from testsize.splitting.lock.manifest import Manifest
-from testsize.wording import counted, listed, percent, quoted
+from testsize.support.wording import counted, listed, percent, quoted
 
 ABOUT_OTHER_SITES = ("average_site", "new_site")
 

@@ -10,7 +10,7 @@ from testsize.display.phrases import cell, count_text, title_of
 from testsize.evaluation.findings import SliceResults
 from testsize.evaluation.report import Report
 from testsize.intervals.result import Undefined
-from testsize.wording import capitalised, listed
+from testsize.support.wording import capitalised, listed
 
 CLAIM_TITLES = {"these_sites": "These sites", "average_site": "Average site", "new_site": "New site"}
 

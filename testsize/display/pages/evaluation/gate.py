@@ -10,7 +10,7 @@ from testsize.evaluation.projection import POWER
 from testsize.evaluation.report import Report
 from testsize.intervals.result import Undefined
 from testsize.intervals.sites.result import NewSite
-from testsize.wording import counted, level_text, listed, percent, rounded
+from testsize.support.wording import counted, level_text, listed, percent, rounded
 
 MOST_CHECK_ROWS = 30
 

@@ -16,7 +16,7 @@ from testsize.display.phrases import cell, p_text, size_text, title_of
 from testsize.evaluation.leaderboard import Leaderboard, Pair, Standing
 from testsize.evaluation.projection import POWER
 from testsize.evaluation.report import Report
-from testsize.wording import capitalised, counted, listed, percent, quoted, rounded
+from testsize.support.wording import capitalised, counted, listed, percent, quoted, rounded
 
 COLUMNS = 3  # of intervals, that fit in one table
 MOST_IN_FULL = 3  # models, for each of which sites and subgroups get tables of their own

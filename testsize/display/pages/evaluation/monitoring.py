@@ -11,7 +11,7 @@ from testsize.display.phrases import cell, count_text, title_of
 from testsize.evaluation.report import Report
 from testsize.evaluation.trend import Monitoring
 from testsize.intervals.result import Interval
-from testsize.wording import capitalised, counted, listed, percent
+from testsize.support.wording import capitalised, counted, listed, percent
 
 MOST_SERIES = 4  # that get a table and a figure
 MOST_PERIOD_ROWS = 40

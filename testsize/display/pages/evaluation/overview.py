@@ -23,8 +23,8 @@ from testsize.evaluation.findings import ModelResults
 from testsize.evaluation.report import Report
 from testsize.intervals.result import Comparison, Interval, Undefined
 from testsize.intervals.sites.result import NewSite
-from testsize.results import Result
-from testsize.wording import capitalised, counted, percent, rounded
+from testsize.support.results import Result
+from testsize.support.wording import capitalised, counted, percent, rounded
 
 
 def describe(result: Result) -> Document:

@@ -9,11 +9,11 @@ from testsize.display.pages.evaluation.time_to_event import estimators
 from testsize.display.phrases import size_text, title_of
 from testsize.evaluation.remarks import unit_name
 from testsize.evaluation.report import Report
+from testsize.inputs.outcomes import Binary
 from testsize.intervals.record import STEPS
 from testsize.intervals.result import Comparison, Interval
 from testsize.metrics import METRICS
-from testsize.outcomes import Binary
-from testsize.wording import listed, percent
+from testsize.support.wording import listed, percent
 
 UNITS = {
     "cluster": "Clusters were weighted equally.",

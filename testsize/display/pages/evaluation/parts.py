@@ -9,7 +9,7 @@ from testsize.display.pages.evaluation.entries import CLAIM_TITLES, by_part, met
 from testsize.display.phrases import cell, limits_text, title_of
 from testsize.evaluation.report import Report
 from testsize.intervals.sites.result import NewSite
-from testsize.wording import capitalised, counted, percent
+from testsize.support.wording import capitalised, counted, percent
 
 # Tables with a line for each site have room for the main metric and a few more.
 SITE_COLUMNS, BESIDE_MAIN = 3, ("oe_ratio", "brier", "rmse", "calibration_intercept", "accuracy", "macro_f1")

@@ -14,7 +14,7 @@ from testsize.display.pages.evaluation.time_to_event import at_horizon
 from testsize.display.phrases import title_of
 from testsize.evaluation.curves import curve_names
 from testsize.evaluation.report import Report
-from testsize.wording import capitalised, percent
+from testsize.support.wording import capitalised, percent
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure as PlotlyFigure

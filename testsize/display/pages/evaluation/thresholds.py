@@ -8,7 +8,7 @@ from testsize.display.document import Table, filled_table
 from testsize.display.phrases import cell, title_of
 from testsize.evaluation.curves import Curve, Curves
 from testsize.evaluation.report import Report
-from testsize.wording import capitalised, percent, rounded
+from testsize.support.wording import capitalised, percent, rounded
 
 THRESHOLDS_A_TABLE = 3
 

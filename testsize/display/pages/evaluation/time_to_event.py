@@ -7,8 +7,8 @@ import numpy as np
 from testsize.display.document import Block, Heading, filled_table
 from testsize.evaluation.report import Report
 from testsize.inputs.columns import names_in
-from testsize.outcomes import TimeToEvent
-from testsize.wording import listed
+from testsize.inputs.outcomes import TimeToEvent
+from testsize.support.wording import listed
 
 STEPS_TO_HORIZON = 5
 

@@ -1,0 +1,29 @@
+"""The errors that users are meant to read. Each names its cause and the way out."""
+
+from testsize.support.messages import Message, Option
+
+
+class InputError(ValueError):
+    """An argument, column or file cannot be used as given.
+
+    `options` holds the options that the message names: each has a `name`, and a `value` if one is advised.
+    """
+
+    def __init__(self, *parts: str | Option) -> None:
+        self.message = Message(*parts)
+        super().__init__(self.message)
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        return tuple(part for part in self.message.parts if isinstance(part, Option))
+
+
+class UndefinedMetricError(InputError):
+    """The data are sound, but this metric or its interval does not exist for them.
+
+    `estimate` holds the metric's value when only the interval is missing.
+    """
+
+    def __init__(self, reason: str, estimate: float | None = None) -> None:
+        super().__init__(reason)
+        self.estimate = estimate
