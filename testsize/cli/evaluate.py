@@ -186,11 +186,18 @@ def _roles(options: dict[str, Any]) -> dict[str, Any]:
 
 
 @click.command()
-def example() -> None:
-    """Print the bundled simulated table as CSV.
+@click.argument("name", default="cohort")
+def example(name: str) -> None:
+    """Print a bundled simulated table as CSV.
 
-    It has 300 donors from 4 hospitals, several aliquots each, two models, a subgroup and a date.
+    \b
+    cohort            Two models' risks for 300 donors from 4 hospitals (the default)
+    cross_validation  Out-of-fold risks for 150 donors
+    time_to_event     Risks of a relapse by 5 years for 900 patients
+    benchmark         Five models' marks on 600 questions
+    classes           Three subtypes' probabilities for 240 patients' slides
+    segmentation      Overlaps and Dice for 80 patients' scans
     """
     import testsize as ts
 
-    click.echo(ts.example().to_csv(index=False, lineterminator="\n"), nl=False)
+    click.echo(ts.example(name).to_csv(index=False, lineterminator="\n"), nl=False)
