@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from testsize.support.messages import Spelling, worded
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure as PlotlyFigure
@@ -78,6 +80,22 @@ def describe(result: Result) -> Document:
     """The document for any result."""
     document: Document = pages_of(result).describe(result)
     return document
+
+
+def respelled(document: Document, spell: Spelling) -> Document:
+    """The document with each option that it names, in a block of any kind, as `spell` writes it."""
+
+    def within(part: Any) -> Any:
+        if isinstance(part, str):
+            return worded(part, spell)
+        if isinstance(part, list | tuple):
+            return [within(each) for each in part]
+        if is_dataclass(part) and not isinstance(part, type):
+            return replace(part, **{field.name: within(getattr(part, field.name)) for field in fields(part)})
+        return part
+
+    found: Document = within(document)
+    return found
 
 
 def visible(text: str, *, keep_lines: bool = False) -> str:

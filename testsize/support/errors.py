@@ -1,6 +1,6 @@
 """The errors that users are meant to read. Each names its cause and the way out."""
 
-from testsize.support.messages import Message, Option
+from testsize.support.messages import Message, Option, options_in
 
 
 class InputError(ValueError):
@@ -15,7 +15,7 @@ class InputError(ValueError):
 
     @property
     def options(self) -> tuple[Option, ...]:
-        return tuple(part for part in self.message.parts if isinstance(part, Option))
+        return options_in(self.message)
 
 
 class UndefinedMetricError(InputError):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,8 @@ Spelling = Callable[[Option], str]
 class Message(str):
     """Text as Python's users read it, which remembers where it names an option.
 
+    `+`, `joined`, `listed` and another `Message` keep the options. An f-string and `str.join` leave only the text.
+
     >>> advice = Message("Give ", Option("na", "text"), " to keep them.")
     >>> print(advice)
     Give na="text" to keep them.
@@ -40,9 +42,24 @@ class Message(str):
         message.parts = tuple(each for part in parts for each in parts_of(part))
         return message
 
+    def __add__(self, other: str) -> Message:
+        return Message(self, other)
+
+    def __radd__(self, other: str) -> Message:
+        return Message(other, self)
+
 
 def parts_of(text: str | Option) -> tuple[str | Option, ...]:
     return text.parts if isinstance(text, Message) else (text,)
+
+
+def options_in(text: str) -> tuple[Option, ...]:
+    return tuple(part for part in parts_of(text) if isinstance(part, Option))
+
+
+def joined(separator: str, items: Iterable[str | Option]) -> Message:
+    """As `separator.join(items)`."""
+    return Message(*[part for item in items for part in (separator, item)][1:])
 
 
 def worded(text: str, spell: Spelling) -> str:

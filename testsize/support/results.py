@@ -29,7 +29,7 @@ def plain(value: Any) -> Any:
         value = value.item()
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    return value if value is None or isinstance(value, int | str) else str(value)
+    return value if value is None or isinstance(value, int) else str(value)
 
 
 def _listed_fields(record: Any) -> dict[str, Any]:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import SupportsFloat
 
+from testsize.support.messages import Message, Option, joined, parts_of
+
 
 def counted(count: SupportsFloat, noun: str, plural: str | None = None) -> str:
     """A count with its noun.
@@ -20,10 +22,10 @@ def listed(items: Iterable[object], *, last: str = "and", most: int = 6) -> str:
     >>> listed("abc"), listed(range(9), most=2)
     ('a, b and c', '0, 1 and 7 more')
     """
-    words = [str(item) for item in items]
+    words = [item if isinstance(item, Message | Option) else str(item) for item in items]
     if len(words) > most + 1:
         words = [*words[:most], f"{len(words) - most:,} more"]
-    return "".join(words) if len(words) < 2 else f"{', '.join(words[:-1])} {last} {words[-1]}"
+    return Message(*words) if len(words) < 2 else Message(joined(", ", words[:-1]), f" {last} ", words[-1])
 
 
 def quoted(items: Iterable[object], *, last: str = "and", most: int = 6) -> str:
@@ -66,4 +68,6 @@ def rounded(value: float, margin: float) -> str:
 
 
 def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """An option keeps its own spelling."""
+    first, *rest = parts_of(text) or [""]
+    return text if isinstance(first, Option) else Message(first[:1].upper() + first[1:], *rest)
