@@ -32,7 +32,19 @@ COLUMNS = ("x", "y", "low", "high", "threshold", "treat_all")
 
 @dataclass(frozen=True)
 class Curve:
-    """A line's points. `low` and `high` are its band, at some of them, and NaN at the others."""
+    """One line's points.
+
+    Attributes
+    ----------
+    x, y, x_is, y_is
+        The points, and what each axis shows in words.
+    low, high
+        The pointwise band. It is given at up to 24 of the points, and is NaN at the others.
+    threshold
+        At each point, the threshold at which rows are called positive.
+    treat_all
+        On a decision curve, the net benefit of calling every row positive.
+    """
 
     x_is: str
     y_is: str
@@ -40,13 +52,28 @@ class Curve:
     y: Floats
     low: Floats
     high: Floats
-    threshold: Floats | None = None  # at which rows are called positive
-    treat_all: Floats | None = None  # on a decision curve, the net benefit of calling every row positive
+    threshold: Floats | None = None
+    treat_all: Floats | None = None
 
 
 @dataclass(frozen=True)
 class Curves(Result):
-    """A report's curves as numbers, by model and then by name."""
+    """A report's curves as numbers. `curves["roc"]` is the first model's ROC curve.
+
+    Attributes
+    ----------
+    curves
+        Each `Curve`, by model and then by name: "roc", "precision_recall", "calibration" or "decision".
+    confidence_level
+        The level of their bands.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> curves = ts.evaluate(ts.example(), y="y", pred="p", cluster="donor", decision_thresholds=[0.1, 0.3]).curves
+    >>> curves["decision"].y.round(2).tolist()
+    [0.22, 0.13]
+    """
 
     confidence_level: float
     curves: Mapping[str, Mapping[str, Curve]]

@@ -68,16 +68,30 @@ class Finding:
 
 @dataclass(frozen=True)
 class SliceResults:
-    """One model's findings on a site or a subgroup, or for one class."""
+    """One model's findings on a site or a subgroup, or for one class or threshold.
+
+    Attributes
+    ----------
+    name, rows, events, clusters, follow_up
+        Its label and its counts, as in a `Report`.
+    metrics
+        An `Interval`, or `Undefined`, by metric.
+    gaps
+        For a subgroup, its value minus that of all the other rows, by metric.
+    more_clusters
+        For a subgroup that is too small, about how many more independent units it needs. Otherwise it is 0.
+    left_out
+        For a site, why it is not among those that are averaged, by metric.
+    """
 
     name: str
     rows: int
     events: int | None
     clusters: int
     metrics: Mapping[str, Entry]
-    gaps: Mapping[str, Entry]  # a subgroup minus all the other rows
+    gaps: Mapping[str, Entry]
     more_clusters: int
-    left_out: Mapping[str, str]  # by metric
+    left_out: Mapping[str, str]
     follow_up: FollowUp | None
 
     @classmethod
@@ -97,7 +111,15 @@ class SliceResults:
 
 @dataclass(frozen=True)
 class Influence:
-    """What the first metric would be without one cluster."""
+    """What the main metric would be without one cluster.
+
+    Attributes
+    ----------
+    cluster, rows
+        The cluster's id, and its number of rows.
+    without, change
+        The metric without it, and how far that is from the estimate.
+    """
 
     cluster: str
     rows: int
@@ -107,15 +129,21 @@ class Influence:
 
 @dataclass(frozen=True)
 class ModelResults:
-    """One model's findings, apart from its differences from other models."""
+    """One model's findings, apart from its differences from other models.
 
-    metrics: Mapping[str, Entry | NewSite]  # for the headline claim
+    Attributes
+    ----------
+    metrics, claims, sites, subgroups, classes, thresholds, influential
+        As in a `Report`, for this model.
+    """
+
+    metrics: Mapping[str, Entry | NewSite]
     claims: Mapping[str, Mapping[str, Entry | NewSite]]
     sites: tuple[SliceResults, ...] = ()
-    subgroups: Mapping[str, tuple[SliceResults, ...]] = field(default_factory=dict)  # by column
+    subgroups: Mapping[str, tuple[SliceResults, ...]] = field(default_factory=dict)
     classes: tuple[SliceResults, ...] = ()
     influential: tuple[Influence, ...] = ()
-    thresholds: tuple[SliceResults, ...] = ()  # if there are several
+    thresholds: tuple[SliceResults, ...] = ()
 
     @classmethod
     def of(cls, findings: Sequence[Finding], headline: str, influential: tuple[Influence, ...]) -> ModelResults:

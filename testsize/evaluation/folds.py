@@ -30,12 +30,20 @@ class RefittedFolds(str):
 
 @dataclass(frozen=True)
 class Optimism:
-    """How much the best of several models is flattered by being chosen on the folds that score it."""
+    """How much the best of several models is flattered by being chosen on the folds that score it.
+
+    Attributes
+    ----------
+    model, metric
+        The best model, and the metric by which it is best.
+    amount, if_equal
+        The optimism if the models truly differ as they seem to, and if they are all equally good.
+    """
 
     model: str
     metric: str
-    amount: float  # if the models truly differ as they seem to
-    if_equal: float  # if they are all equally good
+    amount: float
+    if_equal: float
 
     def __str__(self) -> str:
         if_equal = rounded(self.if_equal, self.if_equal)

@@ -22,7 +22,20 @@ TIE_DIGITS = 12  # estimates that are equal on paper tie, whatever order their r
 
 @dataclass(frozen=True)
 class Standing:
-    """A model's own interval, and one for its rank. Equal estimates share the better rank."""
+    """One model's place on a leaderboard.
+
+    Attributes
+    ----------
+    model, estimate, low, high
+        The model, and its own interval for the main metric.
+    rank
+        Its place by the estimates. Equal estimates share the better rank.
+    rank_low, rank_high
+        The best and worst that its true rank may be. These limits hold for all the models together.
+    more_clusters
+        About how many more independent units would separate it from the next model with 80% power, if the true gap is
+        the one seen. It is 0 once they are separated, and None for a tie and for the last.
+    """
 
     model: str
     estimate: float
@@ -31,7 +44,7 @@ class Standing:
     rank: int
     rank_low: int
     rank_high: int
-    more_clusters: int | None  # to separate it from the next: 0 if it is separated, and None if last or tied
+    more_clusters: int | None
 
 
 @dataclass(frozen=True)

@@ -45,24 +45,70 @@ FRAME_FIELDS = (
 
 @dataclass(frozen=True, kw_only=True)
 class Report(Result):
-    """Final results, as one tidy table of `findings`. `models` and `comparisons` are views of it.
+    """What `evaluate` and `cross_validate` found. `report["auc"]` is the first model's interval for that metric.
 
-    `metrics`, `claims`, `sites`, `subgroups` and `classes` are the first model's.
+    The report is one table of `findings`, and its properties are views of that table.
+
+    Attributes
+    ----------
+    claim, statements
+        The headline claim, and in words what each claim's intervals are about. It is "new_rows" or "new_clusters" or,
+        with sites, one of "these_sites", "average_site" and "new_site".
+    outcome, columns
+        The kind of outcome, and which column played which part.
+    rows, events, clusters, dropped, scored
+        The counts, and what was scored, as in an `Interval`.
+    follow_up
+        For a time to an event, a `FollowUp`: what had become of the rows by the horizon.
+    confidence_level, threshold, unit, prevalence, simultaneous, subgroup_margin, baseline
+        The options of `evaluate` that were used.
+    operating_point
+        With `at_sensitivity` or `at_specificity`, that `rate` and its `level`. Each model then has its own threshold,
+        and `threshold` is the first model's.
+    gate
+        A `Gate`, if bounds were required.
+    look, stopping
+        With a manifest, the `Look` that was logged; and a `Stopping` if the test set is labelled in batches.
+    flagged_only
+        Whether only the flagged rows had labels, which is enough for the PPV.
+    monitoring
+        A `Monitoring`, if `period` was given.
+    optimism
+        With several cross-validated models, the `Optimism` of the best.
+    predictions
+        From `cross_validate`, a table of the out-of-fold predictions.
+    findings
+        One record for each model, slice of the rows, metric and claim. `to_frame` gives them as a table.
+    influential
+        For each model, an `Influence` for each of the clusters that move its main metric most.
+    notes, warnings
+        What you should know about the results, as sentences.
+    seed, versions
+        The seed of any bootstrap, and the versions of testsize and its libraries.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> report = ts.evaluate(ts.example(), y="y", pred=["p", "p_simple"], cluster="donor", by="sex")
+    >>> round(report["auc"].estimate, 2), report.comparisons["p"]["auc"].better
+    (0.8, True)
+    >>> [group.name for group in report.subgroups["sex"]]
+    ['female', 'male']
     """
 
-    claim: str  # "new_rows" or "new_clusters"; with sites, one of "these_sites", "average_site" and "new_site"
-    statements: Mapping[str, str]  # what each claim's intervals are about
+    claim: str
+    statements: Mapping[str, str]
     outcome: str
     rows: int
     events: int | None
-    follow_up: FollowUp | None  # for a time to an event, what had become of the rows by the horizon
+    follow_up: FollowUp | None
     clusters: int
     dropped: int
     scored: Scored | None
-    columns: Mapping[str, Any]  # which column played which part
+    columns: Mapping[str, Any]
     confidence_level: float
     threshold: float | None
-    operating_point: OperatingPoint | None  # for which each model has its own threshold; `threshold` is the first's
+    operating_point: OperatingPoint | None
     unit: str
     prevalence: float | None
     simultaneous: bool
@@ -72,14 +118,14 @@ class Report(Result):
     leaderboard: Leaderboard | None = field(metadata=UNLISTED, repr=False)  # with two or more models
     look: Look | None
     gate: Gate | None = None
-    stopping: Stopping | None = None  # for a test set that is labelled in batches
-    flagged_only: bool = False  # whether only the flagged rows had labels, which is enough for the PPV
+    stopping: Stopping | None = None
+    flagged_only: bool = False
     monitoring: Monitoring | None = None
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     seed: int | None
     versions: Mapping[str, str]
-    optimism: Optimism | None = None  # of the best of several cross-validated models
+    optimism: Optimism | None = None
     predictions: pd.DataFrame | None = field(default=None, metadata=UNLISTED, repr=False, compare=False)
     findings: tuple[Finding, ...] = field(metadata=UNLISTED, repr=False)
     influential: Mapping[str, tuple[Influence, ...]] = field(metadata=UNLISTED, repr=False)  # by model
@@ -89,12 +135,13 @@ class Report(Result):
 
     @cached_property
     def models(self) -> Mapping[str, ModelResults]:
+        """A `ModelResults` for each model, by name."""
         own = grouped((each for each in self.findings if each.minus_model is None), "model")
         return {name: ModelResults.of(found, self.claim, self.influential[name]) for name, found in own.items()}
 
     @cached_property
     def comparisons(self) -> Mapping[str, Mapping[str, Comparison | Undefined]]:
-        """Each other model minus the baseline."""
+        """Each other model minus the baseline: a `Comparison` by model and then by metric."""
         differences = grouped((each for each in self.findings if each.table == "difference"), "model")
         return {name: by_metric(found) for name, found in differences.items()}
 
@@ -105,39 +152,47 @@ class Report(Result):
 
     @property
     def ranking(self) -> tuple[Standing, ...]:
-        """The models by the main metric, best first. Empty with one model."""
+        """A `Standing` for each model by the main metric, best first. Empty with one model."""
         return self.leaderboard.ranking if self.leaderboard else ()
 
     @property
     def first(self) -> ModelResults:
+        """The first model's `ModelResults`."""
         return next(iter(self.models.values()))
 
     @property
     def metrics(self) -> Mapping[str, Entry | NewSite]:
+        """The first model's intervals for the headline claim, by metric."""
         return self.first.metrics
 
     @property
     def main_metric(self) -> str:
+        """The name of the first metric, which leads the report and ranks the models."""
         return next(iter(self.metrics))
 
     @property
     def claims(self) -> Mapping[str, Mapping[str, Entry | NewSite]]:
+        """The first model's intervals, by claim and then by metric."""
         return self.first.claims
 
     @property
     def sites(self) -> tuple[SliceResults, ...]:
+        """The first model's `SliceResults` at each site."""
         return self.first.sites
 
     @property
     def subgroups(self) -> Mapping[str, tuple[SliceResults, ...]]:
+        """The first model's `SliceResults` in each subgroup, by column."""
         return self.first.subgroups
 
     @property
     def classes(self) -> tuple[SliceResults, ...]:
+        """The first model's `SliceResults` for each of several classes."""
         return self.first.classes
 
     @property
     def thresholds(self) -> tuple[SliceResults, ...]:
+        """The first model's `SliceResults` at each threshold, if there are several."""
         return self.first.thresholds
 
     @cached_property

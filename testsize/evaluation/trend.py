@@ -11,7 +11,18 @@ REFERENCE = "reference"
 
 @dataclass(frozen=True)
 class PeriodResult:
-    """One model's metric in one period, and its change from the reference."""
+    """One model's metric in one period, and its change from the reference.
+
+    Attributes
+    ----------
+    model, period, metric, rows, events, clusters
+        What was measured, and the period's counts.
+    result, change
+        The period's `Interval`, and one with adjusted limits for its change. The reference itself has no change.
+    flag
+        "worse" or "better", or "higher" or "lower" for a metric with no good direction. With no change shown, it is
+        "", "untested" or "reference".
+    """
 
     model: str
     period: str
@@ -20,8 +31,8 @@ class PeriodResult:
     events: int | None
     clusters: int
     result: Entry
-    change: Entry | None  # with adjusted limits; None for the reference itself
-    flag: str  # "worse" or "better", or "higher" or "lower" where neither is; otherwise "", "untested" or "reference"
+    change: Entry | None
+    flag: str
 
     @property
     def is_flagged(self) -> bool:
@@ -38,14 +49,28 @@ class Flag:
 
 @dataclass(frozen=True)
 class Monitoring:
-    """Each period's results. The limits of all `tests` changes hold together at the report's confidence level."""
+    """Each period's results, and the changes among them that chance does not explain.
 
-    period: str  # the length
+    Attributes
+    ----------
+    period, reference
+        The periods' length, and the span that they are compared with.
+    tests, confidence_level
+        The number of changes that were tested (periods times metrics times models), and each one's level. Their limits
+        hold together at the report's level.
+    flags
+        The `model`, `period`, `metric` and direction of `change` for each one that was flagged.
+    results
+        A `PeriodResult` for each: the reference first, then in order of time.
+    """
+
+    period: str
     reference: str
-    tests: int  # periods x metrics x models
-    confidence_level: float  # of each change
+    tests: int
+    confidence_level: float
     flags: tuple[Flag, ...]
-    results: tuple[PeriodResult, ...]  # the reference first, then in order of time
+    results: tuple[PeriodResult, ...]
 
     def series(self, model: str, metric: str) -> list[PeriodResult]:
+        """The results of one model and metric."""
         return [each for each in self.results if (each.model, each.metric) == (model, metric)]

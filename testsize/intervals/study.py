@@ -22,12 +22,22 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Folded:
-    """The cross-validation that some predictions are from."""
+    """The cross-validation that some predictions are from.
+
+    Attributes
+    ----------
+    folds, repeats
+        The number of folds, and of times that they were drawn.
+    refits
+        Whether models were also fitted without pairs of folds, to measure the folds' dependence.
+    by_site
+        Whether each site lies in one fold.
+    """
 
     folds: int
     repeats: int
-    refits: bool  # whether models were also fitted without pairs of folds
-    by_site: bool  # whether each site lies in one fold
+    refits: bool
+    by_site: bool
 
     @property
     def design(self) -> str:
@@ -43,15 +53,27 @@ class Folded:
 
 @dataclass(frozen=True)
 class Scored:
-    """Which rows a result is of, which outcome, and which class was positive."""
+    """Which rows a result is of, which outcome, and which class was positive.
+
+    Attributes
+    ----------
+    rows, of_rows
+        The number of rows that were scored, and that were given.
+    partition, part
+        The column that marks training and test rows, if there is one, and its label for these rows, or "all".
+    outcome, positive
+        The outcome's name, and its positive class or event.
+    follow_up, folded
+        A `FollowUp` for a time to an event, and a `Folded` for cross-validation. Otherwise each is None.
+    """
 
     rows: int
-    of_rows: int  # that were given
-    partition: str | None  # the column that marks the parts, if there is one
-    part: str | None  # its label for these rows, or "all"
+    of_rows: int
+    partition: str | None
+    part: str | None
     outcome: str
     positive: Any
-    follow_up: FollowUp | None = None  # for a time to an event
+    follow_up: FollowUp | None = None
     folded: Folded | None = None
 
     def __str__(self) -> str:

@@ -40,10 +40,75 @@ Keywords = ParamSpec("Keywords")
 
 
 class Plan(PlanRecord):
-    """A test set's size and what it buys. With several targets, `metric` to `site_icc` are the binding one's.
+    """A test set's size and what it buys.
+
+    With several targets, the fields from `metric` to `site_icc` are those of the target that sets the size.
 
     A small study is simulated anew for each other size or assumption. Where a method takes `approximate=True`, it
     reuses this plan's correction to the formulas instead, which is instant, and the less exact the further it goes.
+
+    Attributes
+    ----------
+    summary, solved_for
+        The answer in one sentence, and the name of what was left open, such as "rows", "cluster_size" or "power".
+    rows, events
+        The number of rows, and the events expected among them. `events` is None where the outcome has none, or their
+        prevalence is unknown.
+    labels
+        For the PPV, about how many rows will be flagged. No other row needs a label.
+    clusters, cluster_size
+        The number of clusters and their mean size, or None for independent rows.
+    sites, clusters_per_site
+        The same for sites, or None unless the claim is about new sites.
+    metric, question
+        The metric's name; and "estimate", "bound", "superiority" or "noninferiority".
+    expected
+        The metric's assumed value, or the assumed difference between two models.
+    margin, width
+        The median margin of studies of this size, and twice that. For a one-sided interval, the margin is the distance
+        from the estimate to the limit, and there is no width.
+    power, bound
+        For a test, the chance that it succeeds, and the value that it is to rule out.
+    difference
+        For two models, the expected difference, or the smallest one that can be detected.
+    confidence_level, alternative, method
+        Those of the interval that the plan is for.
+    simulated
+        Whether simulation corrected the formulas, as it does for a small study.
+    se, df
+        The estimate's standard error and degrees of freedom in a typical study.
+    design_effect, effective_size
+        The factor by which clustering multiplies the variance, and how many independent rows would do as well.
+    icc, site_icc
+        The correlations that were used, whether you stated them or a pilot measured them.
+    threshold
+        The threshold that the study is to use, if its targets name one and only one.
+    censoring, horizon
+        For a time to an event, the share of rows that are censored before the horizon, and that horizon.
+    cost
+        What the design costs, if costs were given.
+    targets, binding
+        A `Target` for each of several, and the name of the one that sets the size.
+    looks, saving
+        A `PlannedLook` for each look, and their `Saving`. With looks, `rows` is the most that the study can take, and
+        `power` is that of all the looks together.
+    scenarios
+        Where two models' agreement was not given, a `Scenario` for several values of it, from kindest to harshest.
+    pilot, budget, assurance
+        A `PilotSummary`, a `Budget` and an `Assurance`. Each is None unless the arguments called for it.
+    assumptions, notes, methods
+        The assumptions in words, anything else that you should know, and a paragraph for a protocol.
+    call
+        The call of `interval` or `compare` that the plan was sized for.
+    arguments, format_version
+        The arguments as JSON values, which with any pilot give this plan again; and the version of the saved form.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> plan = ts.plan("auc", expected=0.80, prevalence=0.3, margin=0.05, cluster_size=4, icc=0.8)
+    >>> plan.clusters, plan.replan(icc=0.2).clusters < plan.clusters
+    (296, True)
     """
 
     @property
@@ -67,13 +132,18 @@ class Plan(PlanRecord):
         """Margin and power as one size varies and the others stay as planned, one row a size.
 
         `vary` is "rows", "clusters", "cluster_size", "sites" or "clusters_per_site": by default the one solved for.
+        `values` are the sizes to try, by default a range around the plan's.
         """
         return exploring.curve(self, self._study(), vary, values, approximate)
 
     def grid(
         self, outer: Iterable[float] | None = None, inner: Iterable[float] | None = None, *, approximate: bool = False
     ) -> pd.DataFrame:
-        """As `curve`, over clusters and cluster sizes; or, with sites, over sites and clusters per site."""
+        """As `curve`, but over two sizes at once.
+
+        `outer` holds numbers of clusters and `inner` their sizes. With sites, they are numbers of sites and of
+        clusters per site.
+        """
         return exploring.grid(self, self._study(), outer, inner, approximate)
 
     def vary(self, argument: str, values: Iterable[Any], *, approximate: bool = False) -> pd.DataFrame:
@@ -83,7 +153,10 @@ class Plan(PlanRecord):
         return exploring.varied(lambda value: answer(self._changed({argument: value}), like), argument, values)
 
     def assure(self, n_simulations: int = 1000, *, rng: Any = None, n_jobs: int | None = None) -> Assurance:
-        """Simulate this study: the spread of margins, the chance of meeting the (binding) target, and coverage."""
+        """Simulate this study: the spread of margins, the chance of meeting the (binding) target, and coverage.
+
+        `n_simulations` is the number of studies, `rng` their seed, and `n_jobs` the number of joblib's workers.
+        """
         study = self._study()
         return assure(study.binding, study.layout, checked_runs(n_simulations, rng, n_jobs))
 
@@ -235,12 +308,23 @@ _PARTS |= {"looks": PlannedLook, "saving": Saving}
 
 
 def load_plan(saved: str | PathLike[str] | Mapping[str, Any]) -> Plan:
-    """A plan as it was saved, from its JSON file or its `to_dict()`. Nothing is worked out again.
+    """A plan as it was saved. Nothing is worked out again.
+
+    Parameters
+    ----------
+    saved
+        The path of the plan's JSON file, or its `to_dict()`.
 
     Returns
     -------
     Plan
         With its stored sizes and figures. `replan()` gives this release's answer to the same question.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> ts.load_plan(ts.plan("accuracy", expected=0.90, margin=0.02).to_dict()).rows
+    868
     """
     try:
         stored = saved if isinstance(saved, Mapping) else json.loads(user_path(saved).read_bytes())

@@ -11,14 +11,20 @@ from testsize.inputs.options import number, whole_number
 def chance_of_dividing(cluster_size: float, test_share: float) -> float:
     """The chance that a split of rows, blind to clusters, puts one cluster on both sides.
 
+    Parameters
+    ----------
+    cluster_size, test_share
+        The cluster's number of rows m, and the share s of all rows that go to the test set.
+
     Returns
     -------
     float
-        1 - s^m - (1 - s)^m, for a test share s and a cluster of m rows.
+        1 - s^m - (1 - s)^m.
 
     Examples
     --------
-    >>> round(chance_of_dividing(3, 0.2), 2), round(chance_of_dividing(4, 0.25), 4)
+    >>> import testsize as ts
+    >>> round(ts.chance_of_dividing(3, 0.2), 2), round(ts.chance_of_dividing(4, 0.25), 4)
     (0.48, 0.6797)
     """
     size, share = number("cluster_size", cluster_size, 1, closed=True), number("test_share", test_share, 0, 1)
@@ -26,7 +32,14 @@ def chance_of_dividing(cluster_size: float, test_share: float) -> float:
 
 
 def chance_of_few_events(rows: int, prevalence: float, fewer_than: int = 1) -> float:
-    """The chance that independent rows hold fewer events than this: by default, none.
+    """The chance that a test set of independent rows holds very few events: by default, none.
+
+    Parameters
+    ----------
+    rows, prevalence
+        The number of rows, and each one's chance of being an event.
+    fewer_than
+        The number of events that the test set fails to reach.
 
     Returns
     -------
@@ -35,7 +48,8 @@ def chance_of_few_events(rows: int, prevalence: float, fewer_than: int = 1) -> f
 
     Examples
     --------
-    >>> round(chance_of_few_events(60, 0.02), 2)
+    >>> import testsize as ts
+    >>> round(ts.chance_of_few_events(60, 0.02), 2)
     0.3
     """
     rows, most = whole_number("rows", rows), whole_number("fewer_than", fewer_than) - 1
@@ -46,6 +60,11 @@ def chance_of_few_events(rows: int, prevalence: float, fewer_than: int = 1) -> f
 def one_case_shift(cases: float) -> float:
     """How far one case moves a rate among so many cases.
 
+    Parameters
+    ----------
+    cases
+        The rate's denominator, such as the number of events for a sensitivity.
+
     Returns
     -------
     float
@@ -53,7 +72,8 @@ def one_case_shift(cases: float) -> float:
 
     Examples
     --------
-    >>> one_case_shift(20)
+    >>> import testsize as ts
+    >>> ts.one_case_shift(20)
     0.05
     """
     return 1 / number("cases", cases, 1, closed=True)
@@ -62,7 +82,12 @@ def one_case_shift(cases: float) -> float:
 def selection_optimism(candidates: int, se: float, correlation: float = 0.0) -> float:
     """How much the best of several equally good models is flattered by the set on which it was picked.
 
-    `se` is one model's standard error on that set, and `correlation` that of two models' errors.
+    Parameters
+    ----------
+    candidates
+        The number of models.
+    se, correlation
+        One model's standard error on that set, and the correlation of two models' errors.
 
     Returns
     -------
@@ -75,7 +100,8 @@ def selection_optimism(candidates: int, se: float, correlation: float = 0.0) -> 
 
     Examples
     --------
-    >>> round(selection_optimism(10, 0.02), 3)
+    >>> import testsize as ts
+    >>> round(ts.selection_optimism(10, se=0.02), 3)
     0.031
     """
     count = whole_number("candidates", candidates, 1, 10**9)

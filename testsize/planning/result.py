@@ -14,13 +14,27 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True, kw_only=True)
 class Target:
-    """One of several targets: the size that it needs alone, and what the whole plan gives it."""
+    """One of several targets: the size that it needs alone, and what the whole plan gives it.
+
+    Attributes
+    ----------
+    name, metric, goal
+        The target's name, its metric, and what it asks for in words.
+    share
+        The share of the test set that it is about, which is under 1 for a subgroup.
+    rows, clusters, sites
+        The size that it needs alone, or None if the size was given.
+    margin, power
+        What it gets at the whole plan's size.
+    met, binds
+        Whether that is enough, and whether this target sets the size.
+    """
 
     name: str
     metric: str
     share: float
-    goal: str  # in words
-    rows: int | None  # None when the size was given
+    goal: str
+    rows: int | None
     clusters: int | None
     sites: int | None
     margin: float
@@ -31,7 +45,15 @@ class Target:
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario:
-    """The answer under one value of an assumption that was not given."""
+    """The answer under one value of an assumption that was not given.
+
+    Attributes
+    ----------
+    assumption, value
+        The assumption's name, and the value that was tried.
+    rows, clusters, margin, power, difference
+        As in a `Plan`, under that value.
+    """
 
     assumption: str
     value: float
@@ -44,32 +66,63 @@ class Scenario:
 
 @dataclass(frozen=True, kw_only=True)
 class PilotSummary:
-    """The pilot, and where its own sampling error leaves the answer (80% limits)."""
+    """The pilot, and where its own sampling error leaves the answer.
+
+    Attributes
+    ----------
+    rows, clusters, sites, estimate
+        The pilot's size, and the metric's value in it.
+    df
+        The degrees of freedom of its variance.
+    margin_range, power_range
+        80% limits for the margin and the power at the planned size.
+    rows_range, clusters_range
+        80% limits for the size, when the number of independent units was solved for.
+    """
 
     rows: int
     clusters: int | None
     sites: int | None
     estimate: float
-    df: float  # of its variance
-    margin_range: tuple[float, float]  # at the planned size
+    df: float
+    margin_range: tuple[float, float]
     power_range: tuple[float, float] | None
-    rows_range: tuple[int, int] | None  # when the number of independent units was solved for
+    rows_range: tuple[int, int] | None
     clusters_range: tuple[int, int] | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Budget:
-    """The test set beside the data at hand. `unit` is the scarcest of "rows", "clusters" and "sites"."""
+    """The test set beside the data at hand.
+
+    Attributes
+    ----------
+    unit, available
+        The scarcest of "rows", "clusters" and "sites", and how many of those you have.
+    test_share, enough
+        The share of them that the test set takes, and whether that is half at most.
+    left, rows_left
+        What is left for development, counted in `unit` and in rows.
+    affordable_margin, affordable_power
+        What a test set of half the data would give.
+    best_margin, best_power
+        What all of the data would give, where even they are too few.
+    cross_validation_margin
+        Where the data are not `enough`, the margin of a cross-validation on all of them: for a stable model, and for
+        an unstable one.
+    verdict
+        All this in words.
+    """
 
     unit: str
     available: int
     test_share: float
-    left: int  # of `unit`, for development
+    left: int
     rows_left: int
-    enough: bool  # whether the test set takes half of the data at most
-    affordable_margin: float | None  # with half of the data
+    enough: bool
+    affordable_margin: float | None
     affordable_power: float | None
-    best_margin: float | None = None  # with all of the data, where even they are too few
+    best_margin: float | None = None
     best_power: float | None = None
     # With all of the data, where they are not `enough`: for a stable model, and for an unstable one.
     cross_validation_margin: tuple[float, float] | None = None
@@ -78,95 +131,140 @@ class Budget:
 
 @dataclass(frozen=True)
 class PlannedLook:
-    """One look of a schedule. The sizes are the totals so far."""
+    """One look of a schedule.
+
+    Attributes
+    ----------
+    number
+        The look's place, from 1.
+    rows, clusters, sites, labels
+        The totals so far, as in a `Plan`.
+    confidence_level
+        The level of the one-sided limit that must clear the bound at this look.
+    chance
+        The chance that labelling ends here, if the assumptions hold.
+    """
 
     number: int
     rows: int
     clusters: int | None
     sites: int | None
     labels: int | None
-    confidence_level: float  # of the one-sided limit that must clear the bound
-    chance: float  # that labelling ends here, if the assumptions hold
+    confidence_level: float
+    chance: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class Saving:
-    """The size at which a schedule stops on average, if the assumptions hold."""
+    """The size at which a schedule stops on average, if the assumptions hold.
+
+    Attributes
+    ----------
+    rows, clusters, labels
+        That average size, counted as in a `Plan`.
+    single_look_rows, share
+        The rows that the same question would take with no schedule, and the share of those that is saved.
+    """
 
     rows: int
     clusters: int | None
     labels: int | None
-    single_look_rows: int  # that the same question would take with no schedule
-    share: float  # of those that is saved
+    single_look_rows: int
+    share: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class Assurance(Result):
-    """What simulated studies of the planned size gave, through the code behind `interval` and `compare`."""
+    """What simulated studies of the planned size gave, through the code behind `interval` and `compare`.
 
-    chance: float  # of meeting the target: the margin, or a significant result
+    Attributes
+    ----------
+    target
+        What a study must do, in words: reach the margin, or give a significant result.
+    chance, chance_se
+        The share of the studies that did so, and its simulation error.
+    margin_low, margin_median, margin_high
+        The 10th, 50th and 90th percentiles of the studies' margins.
+    coverage
+        The share of the studies' intervals that held the true value.
+    undefined_share
+        The share of the studies that had no interval. They miss the target.
+    average_rows
+        For a plan with looks, the mean number of rows at which the studies stopped.
+    n_simulations, seed, source
+        The number of studies, their seed, and how they were drawn in words.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> found = ts.plan("accuracy", expected=0.90, margin=0.02).assure(rng=0)
+    >>> round(found.margin_median, 3), round(found.chance, 1)
+    (0.02, 0.5)
+    """
+
+    chance: float
     chance_se: float
-    target: str  # in words
-    margin_low: float  # the 10th percentile
+    target: str
+    margin_low: float
     margin_median: float
-    margin_high: float  # the 90th
+    margin_high: float
     coverage: float
-    undefined_share: float  # studies with no interval; they miss the target
-    average_rows: float | None = None  # at which they stopped, if there are looks
+    undefined_share: float
+    average_rows: float | None = None
     n_simulations: int
     seed: int
-    source: str  # in words
+    source: str
     margins: Floats | None = field(default=None, metadata=UNLISTED, repr=False, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class PlanRecord(Result):
-    """The fields of a `Plan`."""
+    """The fields of a `Plan`, whose docstring explains them."""
 
     format_version: int = FORMAT_VERSION
-    summary: str  # the answer in one sentence
-    solved_for: str  # "rows", "clusters", "cluster_size", "sites", "clusters_per_site", "margin", "power" and so on
+    summary: str
+    solved_for: str
     rows: int
-    labels: int | None = None  # for the PPV, about how many rows are flagged; no others need a label
-    events: int | None  # expected; None where the prevalence is unknown or the outcome is not binary
-    clusters: int | None  # None for independent rows
+    labels: int | None = None
+    events: int | None
+    clusters: int | None
     cluster_size: float | None
-    sites: int | None  # None unless the claim is about new sites
+    sites: int | None
     clusters_per_site: float | None
     metric: str
-    question: str  # "estimate", "bound", "superiority" or "noninferiority"
-    expected: float  # the metric, or the difference between two models
-    margin: float  # the median at this size: half the width or, if one-sided, the distance to the limit
+    question: str
+    expected: float
+    margin: float
     width: float | None
     power: float | None
-    bound: float | None  # the value to rule out
-    difference: float | None  # for two models: the expected one, or the smallest that can be detected
+    bound: float | None
+    difference: float | None
     confidence_level: float
     alternative: str
     method: str
-    simulated: bool = False  # whether the formulas were corrected by simulation, as they are for a small study
+    simulated: bool = False
     se: float
     df: float | None
     design_effect: float
     effective_size: float
     icc: float | None
     site_icc: float | None
-    threshold: float | None = None  # that the study is to use, if its targets name one and only one
-    censoring: float | None = None  # the share of rows censored before the horizon; None unless for a time to an event
+    threshold: float | None = None
+    censoring: float | None = None
     horizon: float | None = None
     cost: float | None = None
-    binding: str | None = None  # the name of the target that sets the size
-    looks: tuple[PlannedLook, ...] = ()  # with these, `rows` is the most, and `power` that of all the looks
+    binding: str | None = None
+    looks: tuple[PlannedLook, ...] = ()
     saving: Saving | None = None
     targets: tuple[Target, ...] = ()
-    scenarios: tuple[Scenario, ...] = ()  # from kindest to harshest, when two models' agreement was not given
+    scenarios: tuple[Scenario, ...] = ()
     pilot: PilotSummary | None = None
     budget: Budget | None = None
     assurance: Assurance | None = None
     assumptions: Mapping[str, str]
     notes: tuple[str, ...] = ()
-    methods: str  # a paragraph for a protocol
-    call: str  # the `interval` or `compare` call that it was sized for
-    arguments: Mapping[str, Any]  # as JSON values; with its pilot, if any, they give this plan again
+    methods: str
+    call: str
+    arguments: Mapping[str, Any]
     pilot_result: Any = field(default=None, metadata=UNLISTED, repr=False, compare=False)
     study: Any = field(default=None, metadata=UNLISTED, repr=False, compare=False)  # its working parts

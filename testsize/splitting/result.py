@@ -20,19 +20,45 @@ from testsize.support.results import UNLISTED, Result
 class Split(Result):
     """A table's rows, divided.
 
-    `partition` holds one label a row, with the table's index: "train", "validation", "test" or, for rows given up
-    to a gap, a buffer or a cluster that spans a cutoff, "excluded". `parts` counts each partition, `levels` each
-    stratum, and `folds` what each fold of the first repeat holds out. `rule` and `rng` are what it takes to
-    repeat the split. `drawbacks` are the warnings that lead the printed result, such as many rows excluded.
-    For a plan with looks, `batch` holds the batch in which to label each test row, and `batches` counts each.
+    Attributes
+    ----------
+    partition
+        One label for each row, with the table's index: "train", "validation", "test" or "excluded". The excluded rows
+        were given up to a gap, a buffer or a cluster that spans a cutoff.
+    claim, statement
+        The claim that the test set supports, by name and in words.
+    rule, rng
+        The options and the seed that repeat the split. `rng` is None when nothing was drawn at random.
+    parts, folds
+        A `Tally` for each partition by name, and one for what each fold of the first repeat holds out.
+    event
+        What those tallies count as an event, such as "y = 1".
+    levels
+        The number of rows by balanced column, level and partition.
+    cv, inner_cv
+        With `folds` and `inner_folds`, cross-validators for scikit-learn. They are for the `development` rows alone.
+    plan, metrics, threshold
+        The plan as saved, and the analysis that a manifest prespecifies.
+    batch, batches
+        For a plan with looks: the batch in which to label each test row, and each batch's `rows` and `units`.
+    drawbacks, warnings, notes
+        What you should know, as sentences. The drawbacks, such as many excluded rows, lead the printed result.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> table = ts.example()
+    >>> parts = ts.split(table, cluster="donor", y="y", test=0.2, rng=0)
+    >>> len(table[parts.development]), len(table[parts.test])
+    (958, 240)
     """
 
     claim: str
     statement: str
     rule: dict[str, Any]
-    rng: int | None  # None when nothing was drawn at random
+    rng: int | None
     parts: dict[str, Tally]
-    event: str | None  # what `Tally.events` counts, such as "y = 1"
+    event: str | None
     levels: Levels
     folds: list[Tally]
     plan: dict[str, Any] | None = field(repr=False)

@@ -16,7 +16,17 @@ Levels = dict[str, dict[str, dict[str, int]]]  # rows by column, level and parti
 
 @dataclass(frozen=True)
 class Tally:
-    """One partition. A count or time is None when the column it needs was not named."""
+    """The counts of one partition. A count or a time is None when the column that it needs was not named.
+
+    Attributes
+    ----------
+    rows, share
+        The number of rows, and their share of the table.
+    clusters, events, sites
+        The number of each.
+    first, last
+        The earliest and the latest time.
+    """
 
     rows: int
     share: float

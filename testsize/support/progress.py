@@ -17,7 +17,22 @@ _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 @contextmanager
 def watch_progress(watcher: Watcher) -> Iterator[None]:
-    """Within this block, long work calls `watcher(task, share_done)` in place of drawing a bar in the terminal."""
+    """Within this block, long work reports to your function in place of drawing a bar in the terminal.
+
+    Parameters
+    ----------
+    watcher
+        It is called as `watcher(task, share_done)`, with the task in words and a share that rises to 1.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> shares = []
+    >>> with ts.watch_progress(lambda task, share_done: shares.append(share_done)):
+    ...     found = ts.plan("accuracy", expected=0.90, margin=0.02).assure(200, rng=0)
+    >>> shares[-1]
+    1.0
+    """
     token = _watcher.set(watcher)
     try:
         yield

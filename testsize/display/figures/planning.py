@@ -43,9 +43,26 @@ def _log_axis(title: str, values: Any) -> dict[str, Any]:
 
 
 def plot_plan(plan: Plan, vary: str | None = None) -> Figure:
-    """Margin, or power for a test, against one size, with the plan marked. `vary` is as in `Plan.curve`.
+    """Margin, or power for a test, against one size, with the plan marked.
 
     Against the size of the clusters or of the sites, the curve flattens at the floor that their number imposes.
+
+    Parameters
+    ----------
+    plan
+        A result of `plan`.
+    vary
+        The size on the horizontal axis, as in `Plan.curve`. By default it is the one that was solved for.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Call its `show()`, or leave it as the value of a notebook's cell.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> figure = ts.plot_plan(ts.plan("accuracy", expected=0.90, margin=0.02))
     """
     from testsize.planning.exploring import default_level, levels
 
@@ -75,7 +92,23 @@ def plot_plan(plan: Plan, vary: str | None = None) -> Figure:
 
 
 def plot_tradeoff(plan: Plan) -> Figure:
-    """Contours of margin or power over more units and larger units, with the plan and its cost marked."""
+    """Contours of margin or power over more units and larger units, with the plan and its cost marked.
+
+    Parameters
+    ----------
+    plan
+        A result of `plan` that has clusters or sites.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        The numbers behind it are those of `Plan.grid`.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> figure = ts.plot_tradeoff(ts.plan("mean", sd=1, margin=0.1, icc=0.2, row_cost=1, cluster_cost=12))
+    """
     from testsize.planning.exploring import levels
 
     table, (outer, inner) = plan.grid(approximate=True), levels(plan)[:2]
@@ -111,7 +144,23 @@ def plot_tradeoff(plan: Plan) -> Figure:
 
 
 def plot_assurance(assurance: Assurance) -> Figure:
-    """The share of simulated studies that reach each margin."""
+    """The share of simulated studies that reach each margin.
+
+    Parameters
+    ----------
+    assurance
+        A result of `Plan.assure`, or the `assurance` of a plan that was just simulated. A saved plan's will not do.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        The cumulative distribution of the studies' margins.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> figure = ts.plot_assurance(ts.plan("accuracy", expected=0.90, margin=0.02).assure(200, rng=0))
+    """
     if assurance.margins is None:
         raise InputError("A saved plan does not hold its simulated margins. Call assure() on it.")
     shares = np.linspace(0, 0.995, MOST_POINTS)

@@ -13,31 +13,60 @@ SHOWN, REFUTED, UNDECIDED = "shown", "refuted", "undecided"
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
-    """One requirement, for one model, on all rows or in one group. `low` and `high` are each one-sided."""
+    """One requirement, for one model, on all rows or in one group.
+
+    Attributes
+    ----------
+    requirement, verdict
+        The bound in words; and "shown", "refuted" or "undecided".
+    model, baseline
+        The model, and for a difference the model that is subtracted.
+    metric, claim, group
+        What was measured, for which claim, and in which group. `group` is None for all rows.
+    bound, side
+        The value to clear. `side` is 1 where `low` must clear it, and -1 where `high` must.
+    estimate, low, high, confidence_level
+        The estimate and its limits, each of them one-sided, and the level of the limit that must clear the bound.
+    planned
+        Whether the requirement came from a manifest's plan.
+    clusters, more_clusters
+        The number of independent units. If the check is undecided, about how many more would settle it, were the
+        estimate the true value.
+    notes
+        As in an `Interval`.
+    """
 
     requirement: str
-    verdict: str  # "shown", "refuted" or "undecided"
+    verdict: str
     model: str
-    baseline: str | None  # set for a difference
-    group: str | None  # None for all rows
+    baseline: str | None
+    group: str | None
     metric: str
     bound: float
-    side: int  # 1 where `low` must clear the bound, and -1 for `high`
+    side: int
     estimate: float | None
     low: float | None
     high: float | None
-    confidence_level: float  # of the limit that must clear the bound
+    confidence_level: float
     claim: str
-    planned: bool  # whether the requirement came from a manifest's plan
-    clusters: int  # the independent units: rows, if there are no clusters
-    more_clusters: int | None  # if undecided, about how many more would settle it, were the estimate the truth
+    planned: bool
+    clusters: int
+    more_clusters: int | None
     notes: tuple[str, ...]
     result: Any = field(metadata=UNLISTED, repr=False, compare=False)  # the interval, or Undefined
 
 
 @dataclass(frozen=True)
 class Gate:
-    """Passed only if every check is shown."""
+    """Whether a model was shown to meet its bounds.
+
+    Attributes
+    ----------
+    verdict
+        "refuted" if any check is, "shown" if all are, and otherwise "undecided".
+    checks
+        A `Check` for each bound, model and group.
+    """
 
     verdict: str
     checks: tuple[Check, ...]
@@ -51,12 +80,24 @@ def verdict_of(checks: Iterable[Check]) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Stopping:
-    """Where a test set that is labelled in batches stands."""
+    """Where a test set that is labelled in batches stands.
 
-    decision: str  # "stop" or "go on"
-    batch: int  # the last that this look scored
+    Attributes
+    ----------
+    decision
+        "stop" or "go on".
+    batch, batches
+        The last batch that this look scored, and how many there are.
+    repeated
+        Whether this look had been taken before.
+    labels_used, labels_in_all, labels_next
+        The labels so far, in the whole test set, and in the next batch. The last is 0 once it is time to stop.
+    """
+
+    decision: str
+    batch: int
     batches: int
-    repeated: bool  # whether this look had been taken before
+    repeated: bool
     labels_used: int
     labels_in_all: int
-    labels_next: int  # in the next batch; 0 once it is time to stop
+    labels_next: int

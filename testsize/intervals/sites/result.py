@@ -16,33 +16,71 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Site:
-    """One site's own result."""
+    """One site's own result.
+
+    Attributes
+    ----------
+    name, rows, events, clusters
+        The site's label and its counts.
+    result
+        An `Interval`, or `Undefined`.
+    left_out
+        Why the site is not among those that are averaged, or None if it is.
+    """
 
     name: str
     rows: int
     events: int | None
     clusters: int
     result: Interval | Undefined
-    left_out: str | None = None  # why it is not among the sites that are averaged
+    left_out: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class NewSite(Result):
-    """Where one further site's own value will lie: a prediction interval, which more sites do not shrink to a point."""
+    """Where one further site's own value will lie: a prediction interval, which more sites do not shrink to a point.
+
+    Attributes
+    ----------
+    metric, estimate
+        The metric's name, and its value at the typical site.
+    low, high, margin
+        The prediction interval, and half its width.
+    confidence_level, alternative, method
+        The options that were used.
+    between_sd, scale
+        The SD of the sites' true values, and the scale that it is on, such as the logit.
+    i_squared
+        For the REML methods, the share of the variation that lies between sites.
+    average
+        An `Interval` for the mean of the sites' own values.
+    sites, sites_used
+        A `Site` for each site, and the number of them that were averaged.
+    scored, notes
+        As in an `Interval`.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> table = ts.example()
+    >>> found = ts.new_site("auc", table["y"], table["p"], site=table["hospital"], cluster=table["donor"])
+    >>> found.sites_used, found.low < found.average.low
+    (4, True)
+    """
 
     metric: str
-    estimate: float  # the typical site's value
+    estimate: float
     low: float
     high: float
     margin: float
     confidence_level: float
     alternative: str
     method: str
-    between_sd: float  # on `scale`
+    between_sd: float
     scale: str
-    i_squared: float | None  # REML's share of the variation that lies between sites
+    i_squared: float | None
     sites_used: int
-    average: Interval  # the mean of the sites' own values
+    average: Interval
     sites: tuple[Site, ...]
     notes: tuple[str, ...]
     scored: Scored | None = None

@@ -14,9 +14,23 @@ from testsize.support.wording import counted, listed, percent
 
 
 class UnreachableError(InputError):
-    """No size at the free level meets the goal.
+    """No value of the size that was left open can meet the target. It is an `InputError`.
 
-    `fewest` of `level` ("clusters" or "sites") could, and those given allow `best_margin` or `best_power`.
+    Attributes
+    ----------
+    level, fewest
+        What there are too few of, "clusters" or "sites", and the fewest that could meet the target.
+    best_margin, best_power
+        The best that the given number of them allows.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> try:
+    ...     ts.plan("accuracy", expected=0.9, margin=0.03, icc=0.1, clusters=10)
+    ... except ts.UnreachableError as error:
+    ...     print(error.level, error.fewest > 10)
+    clusters True
     """
 
     def __init__(

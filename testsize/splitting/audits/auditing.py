@@ -39,12 +39,36 @@ MOST_WAYS_OUT = 4
 
 @dataclass(frozen=True)
 class Audit(Result):
-    """What an audit found. `ok` is false when there are `leaks`, and `verdict` is the headline.
+    """What an audit found. A split has passed only if it is both `ok` and `complete`.
 
-    `checked` says which leaks were looked for, and `unchecked` which were not. `complete` is false when one of those
-    matters to any claim, so a split has passed only if it is both `ok` and `complete`. `absent` lists, by column, the
-    classes and subgroups that the test set lacks. `development` and `deployment` compare the test set with those
-    rows, one `Shift` a column.
+    Attributes
+    ----------
+    ok, leaks
+        Whether no leak was found, and a `Leak` for each kind that was.
+    complete
+        False when a leak that matters to every claim was not looked for.
+    verdict
+        The headline, in one or two sentences.
+    checked, unchecked
+        The leaks that were looked for, in words, and an `Unchecked` for each that was not.
+    test
+        The labels that were taken for the test set.
+    parts, event, levels
+        The counts, as in a `Split`.
+    absent
+        The classes and subgroups that the test set lacks, by column.
+    development, deployment
+        A `Shift` for each column, which compares the test set with those rows.
+    warnings, notes
+        Anything else that you should know, as sentences.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> table = ts.example()
+    >>> found = ts.audit(table, partition=ts.split(table, cluster="donor", rng=0).partition, cluster="donor")
+    >>> found.ok and found.complete
+    True
     """
 
     ok: bool
@@ -53,7 +77,7 @@ class Audit(Result):
     leaks: list[Leak]
     checked: list[str]
     unchecked: list[Unchecked]
-    test: list[str]  # the labels taken for the test set
+    test: list[str]
     parts: dict[str, Tally]
     event: str | None
     levels: Levels

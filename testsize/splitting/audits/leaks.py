@@ -18,7 +18,17 @@ EXAMPLES = 10
 
 @dataclass(frozen=True)
 class Leak:
-    """`kind` is "cluster", "id", "duplicate", "time" or "gap". `count` is of ids or records, and `rows` of rows."""
+    """One way in which a split leaks.
+
+    Attributes
+    ----------
+    kind
+        "cluster", "id", "duplicate", "time" or "gap".
+    count, rows
+        The number of ids or records that leak, and the number of their rows.
+    examples, message
+        A few of them, and the leak in words.
+    """
 
     kind: str
     count: int

@@ -23,12 +23,20 @@ MOST_CATEGORIES = 100
 
 @dataclass(frozen=True)
 class Shift:
-    """One column in the test set and in the rows it is compared with, which are called `other`.
+    """One column in the test set, and in the other rows that it is compared with.
 
-    `test` and `other` are means or, when there is a `level`, the shares of rows at that level: the event, or else the
-    level that differs most. `difference` is test minus other, over the root of their mean variance. Missing values
-    count only in the missing shares, and infinite ones are left out of the means. The `outside` counts are of values
-    beyond the training rows' range, or at levels that training lacks.
+    Attributes
+    ----------
+    column, level
+        The column's name. For labels, the level that is compared: the event, or else the one that differs most.
+    test, other
+        The two means or, when there is a `level`, the shares of rows at it. Missing and infinite values are left out.
+    difference
+        `test` minus `other`, divided by the square root of their mean variance.
+    missing_test, missing_other
+        The shares of missing values.
+    outside_test, outside_other
+        The number of values beyond the training rows' range, or at levels that training lacks.
     """
 
     column: str

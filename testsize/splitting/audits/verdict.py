@@ -26,8 +26,16 @@ LONG_CODE = 10_000
 class Unchecked:
     """A leak that was not looked for.
 
-    `kind` is "unit", "id", "duplicate", "site" or "time". It `matters` unless only a claim about new sites or a future
-    period needs it. For an id or a site, `shared` of its `values` are in more than one partition.
+    Attributes
+    ----------
+    kind
+        "unit", "id", "duplicate", "site" or "time".
+    matters
+        False if only a claim about new sites or a future period needs the check.
+    what, way_out
+        What was not checked, and how to check it, in words.
+    column, values, shared
+        The column concerned. For an id or a site, how many values it has, and how many are in more than one partition.
     """
 
     kind: str

@@ -31,15 +31,26 @@ IN_WORDS = {
 class Look:
     """One evaluation of a locked test set.
 
-    `development_data` is true from the first look with other predictions or another analysis than before.
-    `not_prespecified` names the metrics and options that depart from the manifest or from the first look, and "rows"
-    when some were left out. The margins are those of `planned_metric`, and None without a plan.
+    Attributes
+    ----------
+    number
+        Its place in the log, from 1.
+    development_data
+        True from the first look with other predictions or another analysis than before.
+    not_prespecified
+        The metrics and options that depart from the manifest or from the first look, and "rows" if some were left out.
+    not_reported
+        The prespecified metrics that this look left out.
+    planned_metric, planned_margin, reached_margin
+        The plan's metric, the margin that it planned, and the one that this look reached. They are None without a plan.
+    notes, warnings
+        The same in words.
     """
 
     number: int
     development_data: bool
     not_prespecified: tuple[str, ...]
-    not_reported: tuple[str, ...]  # prespecified metrics that this look left out
+    not_reported: tuple[str, ...]
     planned_metric: str | None
     planned_margin: float | None
     reached_margin: float | None
