@@ -19,6 +19,7 @@ from testsize.inputs.columns import as_array
 from testsize.inputs.options import choice
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 CHOICES = {"decimal": (".", ","), "na": ("missing", "text"), "lookalikes": ("same", "distinct")}
 _ARROW_KINDS = {bool, int, float, datetime.date, datetime.datetime, datetime.time, datetime.timedelta}
@@ -121,8 +122,8 @@ class Column:
         found = self.cells if isinstance(self.cells, pa.ChunkedArray) else _in_arrow(self.cells, self.conventions)
         return found if isinstance(found, pa.ChunkedArray) else pa.chunked_array([found])
 
-    def error(self, row: int, problem: str) -> InputError:
-        return InputError(f"Column {self.name!r} has {self.at(row)}, {problem}")
+    def error(self, row: int, *problem: str | Option) -> InputError:
+        return InputError(f"Column {self.name!r} has {self.at(row)}, ", *problem)
 
     def at(self, row: int) -> str:
         text = str(self.values[row].as_py())

@@ -11,6 +11,7 @@ from testsize.inputs.nested import fields_at, root_of
 from testsize.inputs.options import closest
 from testsize.support.arrays import Flags, Floats
 from testsize.support.errors import InputError
+from testsize.support.messages import Option, as_subject
 from testsize.support.wording import counted, quoted
 
 # Kept as pandas holds it when that spares a copy, as for text and categories.
@@ -32,8 +33,9 @@ def as_table(table: Any) -> pd.DataFrame:
                 table[name] = _exact(source[name], table[name]) if _may_be_rounded(table[name]) else table[name]
     if not isinstance(table, pd.DataFrame):
         raise InputError(
-            f"table must be a DataFrame or a dict of columns, not {type(table).__name__}. "
-            "Open a file with testsize.read_table."
+            Option("table"),
+            f" must be a DataFrame or a dict of columns, not {type(table).__name__}. Open a file with "
+            "testsize.read_table.",
         )
     return table
 
@@ -44,7 +46,7 @@ def _from_columns(columns: Mapping[Any, Any]) -> pd.DataFrame:
     try:
         table = pd.DataFrame(arrays, copy=False)
     except ValueError as error:
-        raise InputError(f"table must hold columns of one length: {error}.") from None
+        raise InputError(Option("table"), f" must hold columns of one length: {error}.") from None
     for given in reversed([given for given in columns.values() if isinstance(given, pd.Series)]):
         table.attrs |= given.attrs
         table.index = table.index if _is_default(given.index) else given.index
@@ -54,7 +56,7 @@ def _from_columns(columns: Mapping[Any, Any]) -> pd.DataFrame:
 def column_of(table: pd.DataFrame, name: Any, argument: str) -> pd.Series:
     """The one column, level of the index or nested field called `name`, which the caller gave as `argument`."""
     if not isinstance(name, str | int):
-        raise InputError(f"{argument} must be the name of a column, not {type(name).__name__}.")
+        raise InputError(as_subject(argument), f" must be the name of a column, not {type(name).__name__}.")
     if name not in table.columns:
         if name in table.index.names:
             return pd.Series(table.index.get_level_values(table.index.names.index(name)), table.index, name=name)
@@ -63,15 +65,18 @@ def column_of(table: pd.DataFrame, name: Any, argument: str) -> pd.Series:
                 as_array(fields_at(column_of(table, root, argument), str(name), root), root), table.index, name=name
             )
         raise InputError(
-            f"{argument} names the column {name!r}, which the table lacks.{closest(name, list(table.columns))} "
-            f"Its columns are {quoted(table.columns, most=20)}."
+            as_subject(argument),
+            f" names the column {name!r}, which the table lacks.{closest(name, list(table.columns))} Its columns are "
+            f"{quoted(table.columns, most=20)}.",
         )
     found = table[name]
     if isinstance(table.columns, pd.MultiIndex):
         raise InputError("The table's columns have several levels of names. Give each column a single name.")
     if found.ndim > 1:
         count = found.shape[-1]
-        raise InputError(f"{argument} names {name!r}, but {count} columns have that name. Rename all but one.")
+        raise InputError(
+            as_subject(argument), f" names {name!r}, but {count} columns have that name. Rename all but one."
+        )
     return found
 
 
@@ -155,13 +160,14 @@ def as_numbers(column: Array, name: str) -> Floats:
     if not is_numeric(column):
         texts = [value for value in column if not isinstance(value, int | float | np.number)]
         raise InputError(
-            f"{name} must hold numbers, but has {counted(len(texts), 'other value')}, such as "
-            f"{quoted(texts[:1])}. Convert the column, or name another."
+            name,
+            f" must hold numbers, but has {counted(len(texts), 'other value')}, such as {quoted(texts[:1])}. Convert "
+            "the column, or name another.",
         )
     numbers = np.require(np.asarray(column, dtype=np.float64), requirements="C")
     if not np.isfinite(numbers).all():
         count = np.count_nonzero(~np.isfinite(numbers))
-        raise InputError(f"{name} has {counted(count, 'infinite value')}. Replace them, or remove those rows.")
+        raise InputError(name, f" has {counted(count, 'infinite value')}. Replace them, or remove those rows.")
     return numbers
 
 

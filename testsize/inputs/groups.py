@@ -10,6 +10,7 @@ import pandas as pd
 
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, quoted
 
 
@@ -93,10 +94,13 @@ def outer_level(parts: Mapping[Any, Groups], joint: Groups) -> str | None:
     outer = [name for name, part in parts.items() if 1 < len(part) < len(joint)]
     if inner is None or not outer:
         return None
-    return (
+    return Message(
         f"Each {inner!r} has one {outer[0]!r}, so naming both makes {inner!r} the unit. With nested levels the outer "
-        f"one is the unit: if rows of one {outer[0]!r} are alike, use cluster={outer[0]!r}. Otherwise use "
-        f"cluster={inner!r}."
+        f"one is the unit: if rows of one {outer[0]!r} are alike, use ",
+        Option("cluster", outer[0]),
+        ". Otherwise use ",
+        Option("cluster", inner),
+        ".",
     )
 
 
@@ -110,6 +114,10 @@ def check_nested(
         raise InputError(
             f"{counted(len(strays), 'id')} in {quoted(cluster_names)} can be found at more than one "
             f"{quoted(site_names)}: {clusters.label(strays[0])!r} is at "
-            f"{quoted(sorted(sites.label(place) for place in places))}. Is that one person or unit? If ids restart at "
-            f"each site, use cluster={[*site_names, *cluster_names]}. If it is one, use {if_one}."
+            f"{quoted(sorted(sites.label(place) for place in places))}. Is that one person or unit? If ids restart "
+            "at each site, use ",
+            Option("cluster", [*site_names, *cluster_names]),
+            ". If it is one, use ",
+            if_one,
+            ".",
         )

@@ -11,6 +11,7 @@ import numpy as np
 
 from testsize.support.arrays import UNBOUNDED
 from testsize.support.errors import InputError
+from testsize.support.messages import Option, as_subject
 from testsize.support.wording import quoted
 
 ALTERNATIVES = {"two-sided": 0, "greater": 1, "less": -1}  # 1 where the lower limit matters, and -1 for the upper
@@ -23,7 +24,7 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
         or not isinstance(value, Real)
         or not (abs(value) <= sys.float_info.max if isinstance(value, int) else math.isfinite(value))
     ):
-        raise InputError(f"{name} must be a finite number, not {value!r:.60}.")
+        raise InputError(as_subject(name), f" must be a finite number, not {value!r:.60}.")
     found = float(value)
     if low < found < high or (closed and low <= found <= high):
         return found
@@ -33,14 +34,14 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
         if math.isfinite(limit)
     ]
     hint = f" For {found:g}%, give {found / 100:g}." if high == 1 and 1 < found <= 100 else ""
-    raise InputError(f"{name} must be {' and '.join(limits)}, not {found:,.12g}.{hint}")
+    raise InputError(as_subject(name), f" must be {' and '.join(limits)}, not {found:,.12g}.{hint}")
 
 
 def whole_number(name: str, value: Any, low: int = 1, high: float = math.inf) -> int:
     """A whole number from `low` to `high`."""
     found = number(name, value, low, high, closed=True)
     if not found.is_integer():
-        raise InputError(f"{name} must be a whole number, not {value!r}.")
+        raise InputError(as_subject(name), f" must be a whole number, not {value!r}.")
     return int(value)
 
 
@@ -49,7 +50,7 @@ def choice(name: str, value: Any, choices: Collection[str]) -> str:
     if isinstance(value, str) and value in choices:
         return value
     options = quoted(choices, last="or", most=40)
-    raise InputError(f"{name} must be {options}, not {value!r}.{closest(value, choices)}")
+    raise InputError(as_subject(name), f" must be {options}, not {value!r}.{closest(value, choices)}")
 
 
 def closest(value: object, choices: Collection[object]) -> str:
@@ -61,7 +62,7 @@ def closest(value: object, choices: Collection[object]) -> str:
 
 def workers(n_jobs: Any) -> int | None:
     if n_jobs is not None and whole_number("n_jobs", n_jobs, -1024, 1024) == 0:
-        raise InputError("n_jobs must not be 0. Give a number of workers, or -1 for every core.")
+        raise InputError(Option("n_jobs"), " must not be 0. Give a number of workers, or -1 for every core.")
     return None if n_jobs is None else int(n_jobs)
 
 
@@ -80,4 +81,9 @@ def checked_bounds(bounds: Any) -> tuple[float, float]:
         low, high = (open_end if end is None else end for end, open_end in zip(bounds, UNBOUNDED, strict=True))
         if isinstance(low, Real) and isinstance(high, Real) and low < high:
             return float(low), float(high)
-    raise InputError(f"bounds must be two numbers, low then high, such as (0, 1) or (0, math.inf), not {bounds!r}.")
+    raise InputError(
+        Option("bounds"),
+        " must be two numbers, low then high, as in ",
+        Option("bounds", (0, 1)),
+        f". Either may be infinite. It cannot be {bounds!r}.",
+    )

@@ -22,6 +22,7 @@ from testsize.intervals.sites.result import NewSite
 from testsize.metrics import Metric, metric_named
 from testsize.metrics.custom import custom_metric
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 MetricLike = str | Callable[..., Any]
 
@@ -250,7 +251,7 @@ def _two_models(metric: Metric, y: Any, pred_a: Any, pred_b: Any, denominator: A
         first, second = denominator if is_pair else (denominator, denominator)
         return ("numerator_a", y), {"numerator_b": pred_a, "denominator": first, "denominator_b": second}
     if denominator is not None:
-        raise InputError(f'denominator is for "ratio", and {metric.name} has none to give. Leave it out.')
+        raise InputError(Option("denominator"), f' is for "ratio", and {metric.name} has none to give. Leave it out.')
     if metric.of_scores == (pred_b is not None):
         wanted = "two columns of scores" if metric.of_scores else "the outcome and two predictions"
         raise InputError(f"To compare by {metric.name}, give {wanted}.")
@@ -301,7 +302,7 @@ def new_site(
     """
     declared, method = declaration(metric, options), choice("method", options.get("method", "auto"), pooling.METHODS)
     if site is None:
-        raise InputError("new_site needs each row's site. Give site.")
+        raise InputError("A claim about a new site needs each row's site. Give ", Option("site"), ".")
     given = Columns(
         ("y", y),
         predictions_for(declared, {"pred": pred}),
@@ -340,7 +341,9 @@ def declaration(metric: MetricLike, options: Options) -> Metric:
 def refuse_own_threshold(options: Options) -> None:
     for name in ("threshold", "at_sensitivity", "at_specificity"):
         if options.get(name) is not None:
-            raise InputError(f"Your own metric gets the predictions as they are. Leave out {name}, and apply it there.")
+            raise InputError(
+                "Your own metric gets the predictions as they are. Leave out ", Option(name), ", and apply it there."
+            )
 
 
 def predictions_for(metric: Metric, predictions: Mapping[str, Any]) -> dict[str, Any]:
@@ -355,11 +358,16 @@ def predictions_for(metric: Metric, predictions: Mapping[str, Any]) -> dict[str,
 
 def refuse_without_predictions(metric: Metric) -> None:
     if metric.of_ratios:
-        raise InputError("ratio needs a denominator for each row, such as its words, beside the numerator.")
+        raise InputError(
+            "ratio needs a ", Option("denominator"), " for each row, such as its words, beside the numerator."
+        )
     if metric.declared and not metric.of_scores:
         raise InputError(
-            f"{metric.name} needs predictions: give y and pred. "
-            'For one score a row, such as right or wrong, the metric is "mean".'
+            f"{metric.name} needs predictions: give ",
+            Option("y"),
+            " and ",
+            Option("pred"),
+            '. For one score a row, such as right or wrong, the metric is "mean".',
         )
 
 

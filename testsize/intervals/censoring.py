@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from testsize.inputs.outcomes import Sample, TimeToEvent
 from testsize.metrics.units import Units
+from testsize.support.messages import Message, Option
 
 NOTABLE_GAP = 0.03  # between two estimates of the risk, as a share of it
 
@@ -17,6 +18,10 @@ def censoring_notes(sample: Sample, units: Units) -> list[str]:
     if abs(apart / shared - 1) <= NOTABLE_GAP:
         return []
     return [
-        f"The risk by the horizon is {shared:.1%}, but {apart:.1%} if censoring is estimated within each cluster. If "
-        "clusters were followed for different lengths of time, give them as censoring_by too."
+        Message(
+            f"The risk by the horizon is {shared:.1%}, but {apart:.1%} if censoring is estimated within each cluster. "
+            "If clusters were followed for different lengths of time, give them as ",
+            Option("censoring_by"),
+            " too.",
+        )
     ]

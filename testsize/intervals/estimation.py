@@ -25,13 +25,15 @@ from testsize.metrics.totals import Rate
 from testsize.metrics.units import Units
 from testsize.support.arrays import standard_moments
 from testsize.support.errors import InputError, UndefinedMetricError
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, listed
 
 FEW_CLUSTERS = 3
 HEAVY_KURTOSIS = 30  # twice that of squared normal errors; also the count of carrying rows that is enough
-POOLED = (
-    "This pools all clusters' rows. For the mean of each cluster's own value, such as the mean Dice, use "
-    'unit="per_cluster".'
+POOLED = Message(
+    "This pools all clusters' rows. For the mean of each cluster's own value, such as the mean Dice, use ",
+    Option("unit", "per_cluster"),
+    ".",
 )
 Found = TypeVar("Found")
 
@@ -57,7 +59,14 @@ def solve(inference: Inference) -> Solution:
 def _solve_as_fixed(inference: Inference) -> Solution:
     method, is_mean = inference.settings.method, inference.study.unit == "per_cluster"
     if method not in OWN_METHODS and len(inference.statistics) > 1:
-        raise InputError(f'method="{method}" has no form for crossed groupings. Use "auto" or "bootstrap".')
+        raise InputError(
+            Option("method", method),
+            " has no form for crossed groupings. Use ",
+            Option("method", "auto"),
+            " or ",
+            Option("method", "bootstrap"),
+            ".",
+        )
     if method in CLASSICAL_METHODS:
         return classical.solve(inference)
     if method == "jackknife" or (method == "auto" and (inference.metric.declared or is_mean)):
@@ -126,7 +135,7 @@ def attempt(find: Callable[..., Found], metric: Metric, *arguments: Any, **optio
     try:
         return find(metric, *arguments, **options)
     except UndefinedMetricError as error:
-        return Undefined(metric.name, str(error), error.estimate)
+        return Undefined(metric.name, error.message, error.estimate)
 
 
 def noninferiority_side(metric: Metric, margin: float, alternative: str) -> str:
@@ -135,11 +144,18 @@ def noninferiority_side(metric: Metric, margin: float, alternative: str) -> str:
     good = {"higher": "greater", "lower": "less", None: alternative}[metric.better]
     if good == "two-sided":
         raise InputError(
-            f"Non-inferiority needs a good direction, and {metric.name} has none of its own. Give "
-            'alternative="greater" if higher is better, or "less" if lower is.'
+            f"Non-inferiority needs a good direction, and {metric.name} has none of its own. Use ",
+            Option("alternative", "greater"),
+            " if higher is better, or ",
+            Option("alternative", "less"),
+            " if lower is.",
         )
     if alternative not in ("two-sided", good):
-        raise InputError(f'For {metric.name}, {metric.better} is better, so alternative must be "{good}" or left out.')
+        raise InputError(
+            f"For {metric.name}, {metric.better} is better, so ",
+            Option("alternative"),
+            f' must be "{good}" or left out.',
+        )
     return good
 
 
@@ -150,7 +166,7 @@ def naming(metric: Metric) -> Iterator[None]:
         yield
     except UndefinedMetricError as error:
         fault = "is undefined" if error.estimate is None else f"is {error.estimate:.4g}, but has no interval"
-        raise UndefinedMetricError(f"{metric.name} {fault}: {error}", error.estimate) from None
+        raise UndefinedMetricError(f"{metric.name} {fault}: ", error.message, estimate=error.estimate) from None
 
 
 def _carrying_rows(inference: Inference) -> float | None:
@@ -172,10 +188,16 @@ def _fields(inference: Inference, solution: Solution, sample: Sample, may_be_zer
     value, (least, most) = statistic.estimate if solution.estimate is None else solution.estimate, statistic.range
     low, high = max(solution.limits[0], least), min(solution.limits[1], most)
     if not (high - low > 1e-12 * abs(value) or may_be_zero):
-        advice = 'Use method="auto".' if settings.method != "auto" else "For a score with known limits, give bounds."
+        advice = (
+            Message("Use ", Option("method", "auto"), ".")
+            if settings.method != "auto"
+            else Message("For a score with known limits, give ", Option("bounds"), ".")
+        )
         if settings.method == "auto" and not isinstance(sample, RowScores | Untyped):
             advice = "Check that the predictions vary, and are not a copy of the outcome."
-        raise UndefinedMetricError(f"the rows show no variation in it, so its width would be zero. {advice}", value)
+        raise UndefinedMetricError(
+            "the rows show no variation in it, so its width would be zero. ", advice, estimate=value
+        )
     low, high, margin = settings.sided(value, (low, high), statistic.range)
     rows_as_unit: tuple[float, float] | None
     se_rows, rows_as_unit, effect = (math.nan, None, None) if study.clustered else (solution.se, None, 1.0)

@@ -123,12 +123,13 @@ class Inference:
                     raise UndefinedMetricError(
                         f"an interval needs at least two independent units with {kind}, and there "
                         f"{'is' if count == 1 else 'are'} {where}. Add more of them.",
-                        self.statistic.estimate,
+                        estimate=self.statistic.estimate,
                     )
         if self.design.units.count < 2:
             unit = "cluster" if self.study.clustered else "row"
             raise UndefinedMetricError(
-                f"an interval needs at least two independent units, and there is one {unit}.", self.statistic.estimate
+                f"an interval needs at least two independent units, and there is one {unit}.",
+                estimate=self.statistic.estimate,
             )
 
 

@@ -24,6 +24,6 @@ class UndefinedMetricError(InputError):
     `estimate` holds the metric's value when only the interval is missing.
     """
 
-    def __init__(self, reason: str, estimate: float | None = None) -> None:
-        super().__init__(reason)
+    def __init__(self, *parts: str | Option, estimate: float | None = None) -> None:
+        super().__init__(*parts)
         self.estimate = estimate

@@ -40,7 +40,7 @@ class Output:
                 f"{name} is a manifest or its log, and replacing it would unlock a test set. Choose another name."
             )
         if not self.replaces(target):
-            raise InputError(f"{name} already exists and {self.refusal}")
+            raise InputError(f"{name} already exists and ", self.refusal)
 
 
 def write(*outputs: Output) -> None:

@@ -53,6 +53,11 @@ def parts_of(text: str | Option) -> tuple[str | Option, ...]:
     return text.parts if isinstance(text, Message) else (text,)
 
 
+def as_subject(name: str) -> Message:
+    """How a shared check names what it checks: a keyword as that option, and a `Message` as it stands."""
+    return name if isinstance(name, Message) else Message(Option(name))
+
+
 def options_in(text: str) -> tuple[Option, ...]:
     return tuple(part for part in parts_of(text) if isinstance(part, Option))
 

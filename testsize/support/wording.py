@@ -33,6 +33,16 @@ def quoted(items: Iterable[object], *, last: str = "and", most: int = 6) -> str:
     return listed((repr(str(item)) if isinstance(item, str) else item for item in items), last=last, most=most)
 
 
+def plain_number(value: float) -> float:
+    """A number as one would type it, for an option's value.
+
+    >>> plain_number(100 * 0.07), plain_number(0.1 + 0.2)
+    (7, 0.3)
+    """
+    typed = float(f"{value:g}")
+    return int(typed) if typed.is_integer() else typed
+
+
 def percent(share: float) -> str:
     """A share such as a confidence level, with no needless digits.
 

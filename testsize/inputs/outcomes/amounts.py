@@ -12,6 +12,7 @@ from testsize.inputs.outcomes.reading import Reading
 from testsize.inputs.outcomes.sample import Averager, Sample
 from testsize.support.arrays import UNBOUNDED, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import counted, quoted
 
 if TYPE_CHECKING:
@@ -54,14 +55,16 @@ class RowScores(Sample):
             return cls(right.astype(float), positive=positive, bounds=reading.bounds)
         if scores.numbers is None:
             raise InputError(
-                f"{scores.name} holds {quoted(scores.distinct)}, and not numbers. Name the mark that scores 1 with "
-                "pos_label, or name the predictions if this is an outcome."
+                f"{scores.name} holds {quoted(scores.distinct)}, and not numbers. Name the mark that scores 1 with ",
+                Option("pos_label"),
+                ", or name the predictions if this is an outcome.",
             )
         values, (low, high) = scores.floats(), reading.bounds
         if outside := np.count_nonzero((values < low) | (values > high)):
             raise InputError(
-                f"{scores.name} has {counted(outside, 'value')} outside bounds={reading.bounds}. Correct them or the "
-                "bounds."
+                f"{scores.name} has {counted(outside, 'value')} outside {low:g} to {high:g}. Correct them or ",
+                Option("bounds"),
+                ".",
             )
         return cls(values, bounds=reading.bounds)
 

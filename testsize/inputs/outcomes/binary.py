@@ -15,7 +15,8 @@ from testsize.inputs.outcomes.reading import Reading
 from testsize.inputs.outcomes.sample import Averager, Categorical
 from testsize.support.arrays import Flags, Floats, Ints
 from testsize.support.errors import InputError
-from testsize.support.wording import counted, quoted
+from testsize.support.messages import Message, Option
+from testsize.support.wording import counted, plain_number, quoted
 
 if TYPE_CHECKING:
     from testsize.inputs.values import Values
@@ -29,7 +30,7 @@ class Binary(Categorical):
 
     kind = "binary"
     options: ClassVar[tuple[str, ...]] = ("outcome", "pos_label", "pred_kind", "threshold", "operating_point", "clip")
-    not_probabilities = "pred_kind says that these are scores"
+    not_probabilities = Message(Option("pred_kind"), " says that these are scores")
     by_row = (*Categorical.by_row, "calls")
 
     calls: Flags | None = None  # which rows are called positive, where no threshold on `pred` decides it
@@ -57,7 +58,9 @@ class Binary(Categorical):
         if reading.threshold is not None and {"probabilities", "scores"} <= names.keys():
             raise InputError(
                 f"One threshold does not suit both scales: {names['probabilities']} holds probabilities, and "
-                f'{names["scores"]} raw scores. Put them on one scale, or give pred_kind="scores" if they already are.'
+                f"{names['scores']} raw scores. Put them on one scale, or use ",
+                Option("pred_kind", "scores"),
+                " if they already are.",
             )
         return samples
 
@@ -81,11 +84,13 @@ class Binary(Categorical):
 
     def lacks(self, needs: str) -> str | None:
         if self.prediction == "labels" and self.calls is not None and needs != "calls":
-            return (
-                "the predictions read as several classes, not as scores. If they are ordered grades, give a threshold."
+            return Message(
+                "the predictions read as several classes, not as scores. If they are ordered grades, give ",
+                Option("threshold"),
+                ".",
             )
         if self.prediction == "scores" and needs == "calls" and self.threshold is None and self.calls is None:
-            return "raw scores have no default cut-off. Give threshold."
+            return Message("raw scores have no default cut-off. Give ", Option("threshold"), ".")
         return super().lacks(needs)
 
     @property
@@ -160,12 +165,18 @@ def _check_not_reversed(pred: Values, called: Flags, events: Flags, positive: An
     if positive == 0 and (worse_than_chance or pred.numbers.dtype.kind == "f"):
         raise InputError(
             f"{pred.name} holds only 0 and 1, and the positive class is {positive!r}. Are those predicted labels, or "
-            'probabilities of that class? Say which with pred_kind="labels" or pred_kind="probabilities".'
+            "probabilities of that class? Say which with ",
+            Option("pred_kind", "labels"),
+            " or ",
+            Option("pred_kind", "probabilities"),
+            ".",
         )
     if positive != 0 and sorts_first and worse_than_chance:
         raise InputError(
             f"{pred.name} holds only 0 and 1, and does worse than chance if 1 means {positive!r}. If those number the "
-            'classes, as argmax does, give the labels instead. If 1 does mean it, give pred_kind="probabilities".'
+            "classes, as argmax does, give the labels instead. If 1 does mean it, use ",
+            Option("pred_kind", "probabilities"),
+            ".",
         )
 
 
@@ -185,15 +196,19 @@ def _graded(pred: Values, reading: Reading) -> tuple[Floats, str]:
 def _check_suited(threshold: float, pred: Floats, kind: str, name: str, reading: Reading) -> None:
     """Refuse a threshold that is on another scale than the predictions."""
     if kind == "probabilities":
-        number(f"threshold, for the probabilities in {name},", threshold, 0, 1, closed=True)
+        number(Message(Option("threshold"), f", for the probabilities in {name},"), threshold, 0, 1, closed=True)
         return
     low, high = pred.min(), pred.max()
     span = f"{name} runs from {low:g} to {high:g}"
     in_percent = reading.pred_kind is None and 0 < threshold < 1 and low >= 0 and high <= 100
     if in_percent and (low >= threshold or (high >= 100 * threshold and np.mean(pred >= threshold) > 0.5)):
         raise InputError(
-            f"The threshold {threshold:g} does not suit the scale: {span}, as percentages do. Divide them by 100, "
-            f'or give threshold={100 * threshold:g}. If {threshold:g} is meant, give pred_kind="scores".'
+            f"The threshold {threshold:g} does not suit the scale: {span}, as percentages do. Divide them by 100, or "
+            "use ",
+            Option("threshold", plain_number(100 * threshold)),
+            f". If {threshold:g} is meant, use ",
+            Option("pred_kind", "scores"),
+            ".",
         )
     if not low < threshold <= high:
         reading.notes.append(f"{span}, so the threshold {threshold:g} calls every row alike. Check its scale.")

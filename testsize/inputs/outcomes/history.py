@@ -11,6 +11,7 @@ import numpy as np
 from testsize.inputs.outcomes.censoring import CensoringWeights
 from testsize.support.arrays import Flags, Floats, Ints
 from testsize.support.errors import UndefinedMetricError
+from testsize.support.messages import Option
 from testsize.support.wording import counted, listed
 
 EVENT, COMPETING, CENSORED, EVENT_FREE = range(4)  # the order in which they are taken to happen at a tied time
@@ -83,7 +84,9 @@ class History:
         if self.fate[self.order[-1]] == CENSORED:
             raise UndefinedMetricError(
                 f"no row here was followed to the horizon, {self.horizon:g}; the longest follow-up is "
-                f"{self.time.max():g}. Use an earlier horizon."
+                f"{self.time.max():g}. Make ",
+                Option("horizon"),
+                " earlier.",
             )
         start = np.ones(len(self.time)) if weight is None else weight
         found = CensoringWeights(self.order, self.fate == CENSORED, start, self.group if self.by_group else None)

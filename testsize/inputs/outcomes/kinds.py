@@ -14,6 +14,7 @@ from testsize.inputs.outcomes.multiclass import Multiclass
 from testsize.inputs.outcomes.reading import Reading
 from testsize.inputs.outcomes.sample import Sample
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import quoted
 
 if TYPE_CHECKING:
@@ -46,11 +47,19 @@ def kind_of(y: Values, pred: Values, possible: Collection[type[Sample]], reading
     if y.is_whole and Multiclass in possible and predicts_labels:
         raise InputError(
             f"{y.name} and its predictions are whole numbers ({quoted(y.distinct)}), which could be classes or "
-            'amounts. Say which with outcome="multiclass" or outcome="continuous".'
+            "amounts. Say which with ",
+            Option("outcome", "multiclass"),
+            " or ",
+            Option("outcome", "continuous"),
+            ".",
         )
     if y.is_whole and pred.numbers is not None and 0 <= pred.numbers.min() <= pred.numbers.max() <= 1:
         raise InputError(
             f"The predictions look like probabilities, but {y.name} has {len(y.groups)} values: {quoted(y.distinct)}. "
-            'Recode it, name the positive class with pos_label, or for an amount pass outcome="continuous".'
+            "Recode it, name the positive class with ",
+            Option("pos_label"),
+            ", or for an amount use ",
+            Option("outcome", "continuous"),
+            ".",
         )
     return Continuous

@@ -15,6 +15,7 @@ from testsize.inputs.outcomes.reading import MOST_CLASSES, Reading
 from testsize.inputs.outcomes.sample import Averager, Categorical
 from testsize.support.arrays import Floats, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, quoted
 
 if TYPE_CHECKING:
@@ -46,13 +47,17 @@ class Multiclass(Categorical):
         if len(classes) != table.shape[1] or len(set(classes)) < len(classes):
             raise InputError(
                 f"{pred.name} has {table.shape[1]} columns for {counted(len(set(classes)), 'class', 'classes')} "
-                f"({quoted(classes)}). Give each column's class, in order, with labels."
+                f"({quoted(classes)}). Give each column's class, in order, with ",
+                Option("labels"),
+                ".",
             )
         places = y.places_in(classes)
         if lacking := [label for label, place in zip(y.distinct, places, strict=True) if place is None]:
             raise InputError(
                 f"{y.name} has {counted(len(lacking), 'class', 'classes')} with no column of predictions: "
-                f"{quoted(lacking)}. The columns are for {quoted(classes)}. Name them by class, or give labels."
+                f"{quoted(lacking)}. The columns are for {quoted(classes)}. Name them by class, or give ",
+                Option("labels"),
+                ".",
             )
         slack = max(ROUNDING_IN_SUMS, 0.005 * math.sqrt(table.shape[1]) * 3)
         risks = reading.probabilities(table, pred.name) if abs(table.sum(axis=1) - 1).max() <= slack else None
@@ -69,8 +74,10 @@ class Multiclass(Categorical):
             examples = pred.take(np.arange(min(len(pred), 3))).distinct if graded else pred.distinct
             raise InputError(
                 f"{y.name} has {counted(len(classes), 'class', 'classes')} ({quoted(classes)}), but {pred.name} holds "
-                f"{quoted(examples, most=3)}. Give predicted classes or a column "
-                "for each class; or take one class against the rest with pos_label."
+                f"{quoted(examples, most=3)}. Give predicted classes or a column for each class; or take one class "
+                "against the rest with ",
+                Option("pos_label"),
+                ".",
             )
         strays = [label for label, place in zip(pred.distinct, places, strict=True) if place is None]
         if strays:
@@ -133,8 +140,11 @@ def _classes_of_columns(y: Values, pred: Values, reading: Reading) -> list[Any]:
         named = y.places_among(pred.classes or [], reading.labels)
         if any(place not in (None, own) for own, place in enumerate(named)):
             raise InputError(
-                f"The columns of {pred.name} are named {quoted(pred.classes or [])}, but labels puts them in the order "
-                f"{quoted(reading.labels)}. Leave out labels, or put the columns in its order."
+                f"The columns of {pred.name} are named {quoted(pred.classes or [])}, but ",
+                Option("labels"),
+                f" puts them in the order {quoted(reading.labels)}. Leave out ",
+                Option("labels"),
+                ", or put the columns in its order.",
             )
         return list(reading.labels)
     if pred.classes is not None:
@@ -144,11 +154,17 @@ def _classes_of_columns(y: Values, pred: Values, reading: Reading) -> list[Any]:
     if declared != seen:
         raise InputError(
             f"The columns of {pred.name} have no names, and could follow the categories of {y.name} "
-            f"({quoted(declared)}) or sorted order ({quoted(seen)}). Give each column's class, in order, with labels."
+            f"({quoted(declared)}) or sorted order ({quoted(seen)}). Give each column's class, in order, with ",
+            Option("labels"),
+            ".",
         )
     if y.labels is not None:
         reading.notes.append(
-            f"The columns of {pred.name} were taken in sorted order, as {quoted(seen)}. For another, give labels."
+            Message(
+                f"The columns of {pred.name} were taken in sorted order, as {quoted(seen)}. For another, give ",
+                Option("labels"),
+                ".",
+            )
         )
     return seen
 
@@ -158,14 +174,18 @@ def _check_strays(y: Values, pred: Values, strays: list[Any], matched: int, read
     count = len(y.distinct)
     if reading.labels is not None:
         if None in y.places_among(strays, reading.labels):
-            raise InputError(f"{pred.name} predicts {quoted(strays)}, which labels does not list. Add them to it.")
+            raise InputError(
+                f"{pred.name} predicts {quoted(strays)}, which ", Option("labels"), " does not list. Add them to it."
+            )
     elif y.numbers is not None and pred.numbers is not None and matched < count:
         predicted = set(np.unique(pred.numbers).tolist())
         if any(predicted <= set(range(start, start + count)) for start in (0, 1)):
             raise InputError(
                 f"{y.name} has the classes {quoted(y.distinct)}, but {pred.name} holds {quoted(pred.distinct)}, which "
-                "look like the classes' places, as from argmax. Give the classes themselves or, if these are "
-                "classes, list them all in labels."
+                "look like the classes' places, as from argmax. Give the classes themselves or, if these are classes, "
+                "list them all in ",
+                Option("labels"),
+                ".",
             )
     reading.notes.append(
         f"{pred.name} predicts {quoted(strays)}, which no row is. Those rows count as errors. Macro averages are over "

@@ -11,6 +11,7 @@ import numpy as np
 from testsize.inputs.options import number
 from testsize.support.arrays import Flags, Floats
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class OperatingPoint:
     def among(cls, options: Mapping[str, Any]) -> OperatingPoint | None:
         given = [name for name in ("at_sensitivity", "at_specificity", "threshold") if options.get(name) is not None]
         if len(given) > 1:
-            raise InputError(f"{given[0]} and {given[1]} each fix the threshold. Give one of them.")
+            raise InputError(Option(given[0]), " and ", Option(given[1]), " each fix the threshold. Give one of them.")
         if given in ([], ["threshold"]):
             return None
         return cls(given[0].removeprefix("at_"), number(given[0], options[given[0]], 0, 1))

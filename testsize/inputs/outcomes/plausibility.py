@@ -12,6 +12,7 @@ from testsize.inputs.outcomes.censoring import FEWEST_HEIRS
 from testsize.inputs.outcomes.history import CENSORED
 from testsize.inputs.outcomes.reading import Reading
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import counted, quoted
 
 if TYPE_CHECKING:
@@ -70,5 +71,9 @@ def _check_units(sample: TimeToEvent, name: str) -> None:
         raise InputError(
             f"The horizon {history.horizon:,.10g} seems to be in other units than the follow-up, which runs to "
             f"{history.time.max():,.10g}: the risk by then is {observed / len(sample):.1%}, where {name} predicts "
-            f'{expected / len(sample):.1%}. Give both in the same units. If they are, give pred_kind="probabilities".'
+            f"{expected / len(sample):.1%}. Give ",
+            Option("horizon"),
+            " in the same units. If it is, use ",
+            Option("pred_kind", "probabilities"),
+            ".",
         )

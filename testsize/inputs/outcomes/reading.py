@@ -12,6 +12,7 @@ from testsize.inputs.options import checked_bounds, choice, number
 from testsize.inputs.outcomes.operating import OperatingPoint
 from testsize.support.arrays import UNBOUNDED, Flags, Floats
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, quoted
 
 if TYPE_CHECKING:
@@ -25,15 +26,15 @@ _PURPOSES = {
     "outcome": "built-in metrics of an outcome and a prediction",
     "labels": "a multiclass outcome",
     "clip": "built-in metrics of predicted probabilities",
-    "horizon": "a time to an event, which follow_up gives",
-    "censored": "a time to an event, which follow_up gives",
+    "horizon": Message("a time to an event, which ", Option("follow_up"), " gives"),
+    "censored": Message("a time to an event, which ", Option("follow_up"), " gives"),
     "bounds": '"mean" and your own metrics',
 } | dict.fromkeys(("pos_label", "pred_kind", "threshold", "operating_point"), "a binary outcome")
 
 
 def _listed(labels: Any) -> list[Any]:
     if not isinstance(labels, Iterable):
-        raise InputError(f"labels must list the classes, not be {labels!r}.")
+        raise InputError(Option("labels"), f" must list the classes, not be {labels!r}.")
     return list(labels)
 
 
@@ -77,7 +78,7 @@ class Reading:
         for name, purpose in _PURPOSES.items():
             if name not in used and getattr(self, name) is not getattr(Reading, name):
                 option = f"at_{self.operating_point.rate}" if self.operating_point and "_point" in name else name
-                raise InputError(f"{option} is for {purpose}, and would be ignored here. Leave it out.")
+                raise InputError(Option(option), " is for ", purpose, ", and would be ignored here. Leave it out.")
 
     def positives(self, y: Values) -> tuple[Flags, Any, list[Any]]:
         """Which rows are positive, the positive label, and all the labels."""
@@ -86,14 +87,19 @@ class Reading:
                 if y.numbers is not None and y.only(negative, 1):
                     return y.numbers == 1, True if y.numbers.dtype == bool else 1, [negative, 1]
             raise InputError(
-                f"{y.name} has the labels {quoted(y.distinct)}. Say which is the positive class with pos_label."
+                f"{y.name} has the labels {quoted(y.distinct)}. Say which is the positive class with ",
+                Option("pos_label"),
+                ".",
             )
         if (count := len(y.groups)) > MOST_CLASSES:
-            raise InputError(f"{y.name} has {count:,} distinct values, so it is no class label. Leave out pos_label.")
+            raise InputError(
+                f"{y.name} has {count:,} distinct values, so it is no class label. Leave out ", Option("pos_label"), "."
+            )
         labels, (place,) = y.distinct, y.places_of([self.pos_label])
         if place is None and len(labels) > 1:
             raise InputError(
-                f"pos_label is {self.pos_label!r}, but {y.name} has the labels {quoted(labels)}. Give one of those."
+                Option("pos_label"),
+                f" is {self.pos_label!r}, but {y.name} has the labels {quoted(labels)}. Give one of those.",
             )
         if place is None:
             return np.zeros(len(y), dtype=bool), self.pos_label, [*labels, self.pos_label]
@@ -118,8 +124,9 @@ class Reading:
         if self.clip is not None:
             if kind == "scores":
                 raise InputError(
-                    f"clip is for probabilities, but {name} holds raw scores, from {pred.min():g} to {pred.max():g}. "
-                    "Convert them, or leave it out."
+                    Option("clip"),
+                    f" is for probabilities, but {name} holds raw scores, from {pred.min():g} to {pred.max():g}. "
+                    "Convert them, or leave it out.",
                 )
             moved = counted(np.count_nonzero((pred < self.clip) | (pred > 1 - self.clip)), "value")
             self.notes.append(f"For log loss and calibration, {moved} of {name} moved to {self.clip:g} from 0 or 1.")

@@ -14,6 +14,7 @@ from testsize.inputs.outcomes.folds import OutOfFold
 from testsize.inputs.outcomes.reading import Reading
 from testsize.support.arrays import Flags, Floats, Ints, effective_count
 from testsize.support.errors import InputError
+from testsize.support.messages import Message
 from testsize.support.wording import counted
 
 if TYPE_CHECKING:
@@ -160,7 +161,7 @@ class Categorical(Sample):
             return None
         outside = np.count_nonzero((self.pred < 0) | (self.pred > 1))
         fault = f"there are {counted(outside, 'prediction')} outside 0 to 1" if outside else self.not_probabilities
-        return f"it needs probabilities, but {fault}. Convert them, or use auc."
+        return Message("it needs probabilities, but ", fault, ". Convert them, or use auc.")
 
     def reports(self, needs: str) -> bool:
         return super().reports(needs) and (needs == "calls" or self.prediction != "labels")

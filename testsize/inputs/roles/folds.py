@@ -17,6 +17,7 @@ from testsize.inputs.roles.partitions import Partitions, Selection, Use, select_
 from testsize.inputs.roles.texts import MISSING_WORDS, Texts
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option, joined
 
 _FOLD_WORDS = {"fold", "folds", "kfold", "cv", "cvfold", "foldid", "resample"}
 _REPEAT_WORDS = {"repeat", "repeats", "repetition"}
@@ -105,13 +106,19 @@ def without_folds(table: pd.DataFrame, taken: Collection[Any], selection: Select
     if part is None or use_of(str(part)) == Use.TEST:
         raise InputError(
             f"The column {name!r} holds folds, and out-of-fold predictions need wider intervals than one fixed "
-            f"model's. Give fold={name!r}, or fold=False if one model, built on none of these rows, predicted them all."
+            "model's. Use ",
+            Option("fold", name),
+            ", or ",
+            Option("fold", False),
+            " if one model, built on none of these rows, predicted them all.",
         )
-    caution = (
+    caution = Message(
         f"The column {name!r} holds folds, but the predictions were taken as one fixed model's. If they are "
-        f"out-of-fold, the intervals are too narrow: give fold={name!r}."
+        "out-of-fold, the intervals are too narrow: use ",
+        Option("fold", name),
+        ".",
     )
-    return replace(selection, warning=" ".join(filter(None, [selection.warning, caution])))
+    return replace(selection, warning=joined(" ", filter(None, [selection.warning, caution])))
 
 
 def refuse_unnamed_repeats(table: pd.DataFrame, fold: Any, rows: Ints | None) -> None:
@@ -123,12 +130,18 @@ def refuse_unnamed_repeats(table: pd.DataFrame, fold: Any, rows: Ints | None) ->
             if len({match[1] for match in inside if match}) > 1:
                 raise InputError(
                     f"The labels of {column.name!r} number repeats as well as folds, and a repeat is no new evidence. "
-                    "Put the repeat in a column of its own, and name it with repeat."
+                    "Put the repeat in a column of its own, and name it with ",
+                    Option("repeat"),
+                    ".",
                 )
         elif _is_named_for_repeats(column.name) and len(labels) > 1:
             raise InputError(
                 f"The column {column.name!r} seems to number repeats of the cross-validation, which are no new "
-                f"evidence. Give repeat={column.name!r}, or repeat=False if it means something else."
+                "evidence. Use ",
+                Option("repeat", column.name),
+                ", or ",
+                Option("repeat", False),
+                " if it means something else.",
             )
 
 
@@ -151,13 +164,22 @@ def select_folded(fold: Column, candidates: Sequence[Partitions], part: Any) -> 
         and candidates
     ):
         if part not in (None, "all") and use_of(str(part)) != Use.TRAIN:
-            raise InputError(f"fold scores all the rows that are in a fold. For part={part!r} alone, leave out fold.")
+            raise InputError(
+                Option("fold"),
+                " scores all the rows that are in a fold. For ",
+                Option("part", part),
+                " alone, leave out ",
+                Option("fold"),
+                ".",
+            )
         part = None
     selection = select_part(open_ones, part, len(fold))
     if selection.rows is not None:
         inside &= np.bincount(selection.rows, minlength=len(fold)) > 0
     if not inside.any():
-        raise InputError(f"None of the rows to score is in a fold of {fold.name!r}. For a test set, leave out fold.")
+        raise InputError(
+            f"None of the rows to score is in a fold of {fold.name!r}. For a test set, leave out ", Option("fold"), "."
+        )
     if inside.all() or selection.rows is not None:
         return replace(selection, rows=None if inside.all() else np.flatnonzero(inside))
     return replace(selection, rows=np.flatnonzero(inside), partition=None, part=None)

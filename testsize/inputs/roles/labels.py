@@ -18,6 +18,7 @@ from testsize.inputs.roles.spellings import spelling_keys
 from testsize.inputs.roles.texts import MISSING_WORDS, Texts
 from testsize.inputs.values import Values
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 _PADDED = r"\s*(0[\dx].*|\d{16,}\s*)"  # codes, which a number would not spell again
 
@@ -123,5 +124,9 @@ def lookalikes_error(texts: Texts, keys: pa.Array) -> InputError:
     return texts.error(
         texts.among([first]),
         f"and {texts.column.at(texts.first_row(texts.among([second])))}, which differ only in letter case or in how "
-        'they were typed. Correct one, or say which they are with lookalikes="same" or lookalikes="distinct".',
+        "they were typed. Correct one, or say which they are with ",
+        Option("lookalikes", "same"),
+        " or ",
+        Option("lookalikes", "distinct"),
+        ".",
     )

@@ -16,6 +16,7 @@ from testsize.inputs.roles.texts import MISSING_WORDS, Texts
 from testsize.inputs.values import Values
 from testsize.support.arrays import Flags
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 
 Numbers = NDArray[Any]
 
@@ -89,8 +90,8 @@ class Numerals:
         texts = self.texts
         if self.words.any():
             units = " If the row holds units, delete it." if texts.first_row(self.words) == 0 else ""
-            mark = f" with decimal={texts.column.conventions.decimal!r}" if len(self.fits) == 1 else ""
-            raise texts.error(self.words, f"which is not a number{mark}. Correct it, or empty the cell.{units}")
+            mark = Message(" with ", Option("decimal", texts.column.conventions.decimal)) if len(self.fits) == 1 else ""
+            raise texts.error(self.words, "which is not a number", mark, f". Correct it, or empty the cell.{units}")
         if self.booleans.all():
             return self.truths[texts.codes]
         written = pc.if_else(self.booleans, np.where(self.truths, "1", "0"), texts.distinct)
@@ -116,7 +117,11 @@ class Numerals:
         if unclear.any():
             raise texts.error(
                 unclear,
-                'where the mark could set off decimals or thousands. Say which with decimal="," or decimal=".".',
+                "where the mark could set off decimals or thousands. Say which with ",
+                Option("decimal", ","),
+                " or ",
+                Option("decimal", "."),
+                ".",
             )
         return decimal
 

@@ -18,6 +18,7 @@ from testsize.inputs.roles.spellings import places_of, spelling_keys
 from testsize.inputs.roles.texts import MISSING_WORDS, Texts
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, quoted
 
 
@@ -128,7 +129,7 @@ class Partitions:
         meant = self.held_out() if place is None and _words(part) == ["test"] else [] if place is None else [place]
         if len(meant) != 1:
             options = quoted([*sorted(self.labels), "all"], last="or", most=20)
-            raise InputError(f"part must be {options}, for the column {self.name!r}, not {part!r}.")
+            raise InputError(Option("part"), f" must be {options}, for the column {self.name!r}, not {part!r}.")
         return self.labels[meant[0]], self.groups.codes == meant[0]
 
 
@@ -138,8 +139,10 @@ def read_partitions(column: Column) -> Partitions:
     texts = texts.without(texts.among(MISSING_WORDS))
     if (count := len(texts.distinct.drop_null())) > MOST_PARTITIONS:
         raise InputError(
-            f"partition column {column.name!r} has {count:,} different labels, and the limit is "
-            f"{MOST_PARTITIONS}. Name the column that says which set each row is in."
+            "The ",
+            Option("partition"),
+            f" column {column.name!r} has {count:,} different labels, and the limit is {MOST_PARTITIONS}. Name the "
+            "column that says which set each row is in.",
         )
     keyed = texts.groups(spelling_keys(texts.distinct))
     pairs = zip(spelling_keys(texts.distinct).to_pylist(), texts.distinct.to_pylist(), strict=True)
@@ -210,17 +213,29 @@ def select_part(candidates: Sequence[Partitions], part: Any, total: int) -> Sele
     """The rows that `part` picks. Those that built the model are never scored unasked."""
     if not candidates:
         if part not in (None, "all"):
-            raise InputError("part picks rows by a partition column, and none was found. Name it with partition.")
+            raise InputError(
+                Option("part"),
+                " picks rows by a partition column, and none was found. Name it with ",
+                Option("partition"),
+                ".",
+            )
         return Selection(total)
     first = next((each for each in candidates if each.needs_choice), candidates[0])
     holds = f"The column {first.name!r} holds {quoted(sorted(first.labels))}{', beside empty cells' * first.has_blanks}"
     if part is None and first.needs_choice:
         tested = [first.labels[place] for place in first.held_out()]
         label = "test" if len(tested) == 1 else (tested or first.labels)[-1]
-        pick = "Give the test rows instead" if first.uses == [Use.TRAIN] else f'Give part="{label}" for the test rows'
+        pick = (
+            "Give the test rows instead"
+            if first.uses == [Use.TRAIN]
+            else Message("Use ", Option("part", label), " for the test rows")
+        )
         raise InputError(
-            f'{holds}, and rows that built the model would flatter it. {pick}, or part="all" if the model was '
-            "built on none of these."
+            f"{holds}, and rows that built the model would flatter it. ",
+            pick,
+            ", or ",
+            Option("part", "all"),
+            " if the model was built on none of these.",
         )
     if part is None or (isinstance(part, str) and part == "all"):
         caution = f"{holds}, and all rows were scored. If any of them built the model, the results flatter it."
@@ -230,7 +245,7 @@ def select_part(candidates: Sequence[Partitions], part: Any, total: int) -> Sele
         if other is not first and other.needs_choice and not _picks(other, part, rows):
             names = quoted(each.name for each in candidates)
             raise InputError(
-                f"{names} each mark a test set, and they differ. Name one, as in partition={first.name!r}."
+                f"{names} each mark a test set, and they differ. Name one, as in ", Option("partition", first.name), "."
             )
     caution = f"The {counted(rows.sum(), 'row')} marked {label!r} may have built the model, and would then flatter it."
     trained = first.uses[first.labels.index(label)] == Use.TRAIN

@@ -16,6 +16,7 @@ from testsize.inputs.groups import Groups
 from testsize.inputs.roles.spellings import PADDING, normalized
 from testsize.support.arrays import Flags
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 # "None" is left out: it is often a real answer.
 MISSING_WORDS = ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "NaT", "."]
@@ -76,9 +77,9 @@ class Texts:
     def first_row(self, chosen: Flags) -> int:
         return int(chosen[self.codes].argmax())
 
-    def error(self, chosen: Flags, problem: str) -> InputError:
+    def error(self, chosen: Flags, *problem: str | Option) -> InputError:
         """An error that names the first row with one of the chosen texts."""
-        return self.column.error(self.first_row(chosen), problem)
+        return self.column.error(self.first_row(chosen), *problem)
 
     def groups(self, spellings: pa.Array | None = None) -> Groups:
         """The rows, with each distinct text replaced by its spelling, and -1 where it is missing."""
@@ -110,6 +111,11 @@ class Texts:
         meaning = self.column.conventions.na or by_format or self.stated_na or unless_stated
         if meaning is None:
             raise self.error(
-                found, 'which could be a name or a missing value. Say which with na="text" or na="missing".'
+                found,
+                "which could be a name or a missing value. Say which with ",
+                Option("na", "text"),
+                " or ",
+                Option("na", "missing"),
+                ".",
             )
         return self if meaning == "text" else self.without(found)

@@ -21,6 +21,7 @@ from testsize.inputs.roles.texts import MISSING_WORDS, Texts
 from testsize.inputs.values import Values
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, listed
 
 BLOCKS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
@@ -63,7 +64,7 @@ class Dates:
         if self.coarse.any() and (unplaced := found != self.last.tz_localize(None).to_period(period)).any():
             raise InputError(
                 f"{self.name} has {counted(unplaced.sum(), 'date')} too coarse to place in a {block}, such as "
-                f"{self.take(unplaced).spelled()[0]!r}. Complete them, or choose a longer block."
+                f"{self.take(unplaced).spelled()[0]!r}. Complete them, or choose a longer one."
             )
         return Groups(*pd.factorize(found))
 
@@ -116,14 +117,16 @@ def read_dates(column: Column) -> Dates:
     if misfits[closest].any():
         raise texts.error(
             misfits[closest],
-            f"which is not a date in the form {'2024-01-31' if closest == ISO else closest}. Write all its "
-            'dates one way, and name an unusual way as in date_format="%d/%m/%Y".',
+            f"which is not a date in the form {'2024-01-31' if closest == ISO else closest}. Write all its dates one "
+            "way, and name an unusual way as in ",
+            Option("date_format", "%d/%m/%Y"),
+            ".",
         )
     fitting = [spelling for spelling in readings if not misfits[spelling].any()]
     for spelling in fitting:
         if (differ := texts.filled & (readings[spelling] != readings[closest])).any():
-            options = listed((f'date_format="{spelling}"' for spelling in fitting), last="or")
-            raise texts.error(differ, f"and no row shows whether the day, month or year is first. Give {options}.")
+            options = listed((Option("date_format", spelling) for spelling in fitting), last="or")
+            raise texts.error(differ, "and no row shows whether the day, month or year is first. Use ", options, ".")
     return Dates(column.name, readings[closest], _last_instants(readings[closest], texts, closest)).take(texts.codes)  # type: ignore[arg-type]
 
 
@@ -162,7 +165,9 @@ def _spellings(texts: Texts) -> list[str]:
     if not texts.filled.any() or texts.matching(_ISO)[texts.filled.argmax()]:
         return [ISO]
     if (texts.matching(r"[1-6]\d{4}(\.\d+)?") == texts.filled).all():
-        advice = 'which is a number. If it counts days as spreadsheets do, give date_format="excel".'
+        advice = Message(
+            "which is a number. If it counts days as spreadsheets do, use ", Option("date_format", "excel"), "."
+        )
         raise texts.error(texts.filled, advice)
     day = re.sub(_CLOCK, "", texts.distinct[int(texts.filled.argmax())].as_py()).title()
     # pandas needs a day and a century, so each trial adds what is lacking, and takes it out of the pattern again.
@@ -209,4 +214,4 @@ def _to_dates(written: pd.Index, spelling: str) -> pd.DatetimeIndex:
         for utc in (False, True):
             with suppress(ValueError, re.error):
                 return pd.to_datetime(written, format=spelling, errors="coerce", utc=utc)
-    raise InputError(f'date_format must be "excel" or a pattern such as "%d/%m/%Y", not {spelling!r}.')
+    raise InputError(Option("date_format"), f' must be "excel" or a pattern such as "%d/%m/%Y", not {spelling!r}.')

@@ -28,6 +28,7 @@ from testsize.inputs.tables.sources import MAX_MEGABYTES, InputFile, Origin, ope
 from testsize.inputs.tables.unnamed import marks_partitions
 from testsize.inputs.tables.writing import TableFile
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 Names = str | Sequence[str | None] | None
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -97,7 +98,9 @@ def open_table(
     given = [(labels, LABEL), (columns, OUTCOME), (ids, ID), (numbers, NUMBER), (times, TIME), (dates, DATE)]
     roles = {str(name): role for names, role in given for name in names_in(names) if name is not None}  # type: ignore[arg-type]
     if only and not roles:
-        raise InputError("only=True loads the named columns, but none was named. Name some, or leave it out.")
+        raise InputError(
+            Option("only", True), " loads the named columns, but none was named. Name some, or leave it out."
+        )
     request = Request([*roles], names_in(if_present), only, None if sheet is None else str(sheet), encoding, decimal)
     with opened(source, number("max_megabytes", max_megabytes, 0)) as file:
         cells = _read_cells(file, request)
@@ -145,7 +148,9 @@ def _read_cells(source: InputFile, request: Request) -> Cells:
 
         return read_workbook(source, request)
     if request.sheet is not None:
-        raise InputError(f"{source.name} is not an Excel workbook, so it has no sheets. Leave out sheet.")
+        raise InputError(
+            f"{source.name} is not an Excel workbook, so it has no sheets. Leave out ", Option("sheet"), "."
+        )
     if source.starts_with(b"PAR1\x15", b"PAR1\x00"):
         from testsize.inputs.tables.formats.parquet import read_parquet
 

@@ -19,6 +19,7 @@ from charset_normalizer import from_bytes
 
 from testsize.support.errors import InputError
 from testsize.support.files import identity, user_path
+from testsize.support.messages import Option
 
 Origin = str | PathLike[str] | IO[bytes]
 MAX_MEGABYTES = 1000
@@ -42,8 +43,10 @@ class InputFile:
     def check_size(self, size: float, advice: str = "Save only the rows and columns that you need") -> None:
         if size > self.max_megabytes * 1e6:
             raise InputError(
-                f"{self.name} holds more than the limit of {self.max_megabytes:,g} MB once unpacked. "
-                f"{advice}, or raise max_megabytes."
+                f"{self.name} holds more than the limit of {self.max_megabytes:,g} MB once unpacked. {advice}, or "
+                "raise ",
+                Option("max_megabytes"),
+                ".",
             )
 
     def size(self) -> int:
@@ -62,9 +65,11 @@ class InputFile:
         try:
             text = data.decode(encoding).removeprefix("\ufeff").encode()
         except (LookupError, UnicodeError) as error:
-            raise InputError(f"{self.name} cannot be read with encoding={encoding!r}: {error}.") from None
+            raise InputError(f"{self.name} cannot be read with ", Option("encoding", encoding), f": {error}.") from None
         if re.match(rb"[^\r\n\0]*+\0", text):
-            raise InputError(f'{self.name} is not a table of text. If it is UTF-16 text, give encoding="utf-16-le".')
+            raise InputError(
+                f"{self.name} is not a table of text. If it is UTF-16 text, use ", Option("encoding", "utf-16-le"), "."
+            )
         return text, encoding
 
     def _encoding(self, data: bytes) -> str:
@@ -74,8 +79,10 @@ class InputFile:
         ).best()
         if found is None:
             raise InputError(
-                f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252, nor an Excel or Parquet file. "
-                'Save it as one of those, or name its encoding, as in encoding="shift_jis".'
+                f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252, nor an Excel or Parquet file. Save it as "
+                "one of those, or name its encoding, as in ",
+                Option("encoding", "shift_jis"),
+                ".",
             )
         return "utf_8_sig" if found.bom and found.encoding == "utf_8" else found.encoding
 
@@ -96,7 +103,7 @@ def opened(origin: Origin, max_megabytes: float) -> Iterator[InputFile]:
         elif hasattr(origin, "read") and not isinstance(origin, io.TextIOBase):
             name, file = repr(Path(str(origin.name)).name) if hasattr(origin, "name") else "<file>", origin
         else:
-            raise InputError(f'source must be a path, "-" or a binary file, not {type(origin).__name__}.')
+            raise InputError(Option("source"), f' must be a path, "-" or a binary file, not {type(origin).__name__}.')
         source = InputFile(name, file, max_megabytes, identity(file))
         if file.seekable():
             file.seek(0)  # an upload is read again each time that the user names another column

@@ -18,6 +18,7 @@ from testsize.inputs.tables.formats.header import name_key
 from testsize.inputs.tables.formats.writers import as_delimited, as_json_lines, as_parquet, as_workbook
 from testsize.support.errors import InputError
 from testsize.support.files import Location, Output, check_not_among, user_path, write
+from testsize.support.messages import Message, Option
 from testsize.support.wording import listed
 
 ENDINGS = (".csv", ".tsv", ".jsonl", ".csv.gz", ".tsv.gz", ".jsonl.gz", ".parquet", ".xlsx")
@@ -58,14 +59,18 @@ class TableFile:
     def output(self, path: Location, added: Mapping[str, Any], *, rows: Any = None, overwrite: bool = False) -> Output:
         """What `save` writes, so that it can be written together with other files."""
         check_not_among(path, [self.origin])
-        refusal = "may hold a split that is in use. Choose another name, or give overwrite=True."
+        refusal = Message(
+            "may hold a split that is in use. Choose another name, or use ", Option("overwrite", True), "."
+        )
         return Output(path, self.to_bytes(path, added, rows=rows), refusal, lambda _: overwrite)
 
     def to_bytes(self, name: Location, added: Mapping[str, Any], *, rows: Any = None) -> bytes:
         """The user's cells and the `added` columns, in the format that `name` ends with. `rows` picks some rows."""
         ending, cells = format_of(name), self.cells
         if cells is None:
-            raise InputError("only=True left columns unread, so the table cannot be written back. Leave it out.")
+            raise InputError(
+                Option("only", True), " left columns unread, so the table cannot be written back. Leave it out."
+            )
         kind = ending.removesuffix(".gz")
         if kind in _TYPED and cells.separator:  # judged on all rows, so that the parts of one table agree
             read = {self.places[str(title)]: values for title, values in self._as_read.items() if title in self.places}

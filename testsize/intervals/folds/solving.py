@@ -19,6 +19,7 @@ from testsize.metrics.statistic import Combined
 from testsize.metrics.units import Units
 from testsize.metrics.within_folds import pools_folds
 from testsize.support.errors import InputError, UndefinedMetricError
+from testsize.support.messages import Option
 
 MOST_SCORED_FOLDS = 2000
 POOLED = (
@@ -30,8 +31,14 @@ POOLED = (
 def check_method(settings: Settings) -> None:
     if settings.method not in (*OWN_METHODS, CORRECTED_T):
         raise InputError(
-            f'method="{settings.method}" is for one fixed model, and too narrow for out-of-fold predictions. Use '
-            f'"auto", "bootstrap" or "{CORRECTED_T}".'
+            Option("method", settings.method),
+            " is for one fixed model, and too narrow for out-of-fold predictions. Use ",
+            Option("method", "auto"),
+            ", ",
+            Option("method", "bootstrap"),
+            " or ",
+            Option("method", CORRECTED_T),
+            ".",
         )
 
 
@@ -39,10 +46,24 @@ def solve(inference: Inference, as_fixed: Callable[[Inference], Solution]) -> So
     """`as_fixed` solves for one fixed model. Each repeat has the same rows, so their limits are averaged."""
     study, settings = inference.study, inference.settings
     if study.samples[0].folds is None:
-        raise InputError(f'method="{CORRECTED_T}" is for cross-validation. Give fold, or use method="auto".')
+        raise InputError(
+            Option("method", CORRECTED_T),
+            " is for cross-validation. Give ",
+            Option("fold"),
+            ", or use ",
+            Option("method", "auto"),
+            ".",
+        )
     check_method(settings)
     if settings.method == CORRECTED_T and study.unit == "per_cluster":
-        raise InputError(f'method="{CORRECTED_T}" has no form for unit="per_cluster". Use "auto".')
+        raise InputError(
+            Option("method", CORRECTED_T),
+            " has no form for ",
+            Option("unit", "per_cluster"),
+            ". Use ",
+            Option("method", "auto"),
+            ".",
+        )
     several = study.samples[0].folds.present > 1  # one fold alone is a fixed model's test set
     if settings.method == CORRECTED_T:
         if several and not isinstance(inference.estimand, Gap):
@@ -105,14 +126,21 @@ def _corrected_t(inference: Inference) -> Solution:
     estimands, values, parts = [inference.estimand, *others(inference.estimand, "repeats")], [], []
     each_folds = [folds_of(estimand.samples[0]) for estimand in estimands]
     if (total := sum(folds.present for folds in each_folds)) > MOST_SCORED_FOLDS:
-        raise InputError(f'method="{CORRECTED_T}" takes up to {MOST_SCORED_FOLDS:,} folds, not {total:,}. Use "auto".')
+        raise InputError(
+            Option("method", CORRECTED_T),
+            f" takes up to {MOST_SCORED_FOLDS:,} folds, not {total:,}. Use ",
+            Option("method", "auto"),
+            ".",
+        )
     for estimand, folds in zip(estimands, each_folds, strict=True):
         whole = [sample.unfolded for sample in estimand.samples]
         for rows in folds.members:
             try:
                 own = replace(estimand, samples=[sample.take(rows) for sample in whole]).on(Units(len(rows)))
             except UndefinedMetricError as error:
-                raise UndefinedMetricError(f'in one of the folds, {error} method="auto" does without it.') from None
+                raise UndefinedMetricError(
+                    "in one of the folds, ", error.message, " ", Option("method", "auto"), " does without it."
+                ) from None
             values.append(own.estimate)
             parts.append([part.estimate for part in own.parts] if len(whole) > 1 and isinstance(own, Combined) else [])
     factor = 1 + total / (fmean(folds.count for folds in each_folds) - 1)

@@ -94,7 +94,7 @@ def defined(values: Floats, estimate: float) -> Floats:
     if len(kept) < max(len(values) / 4, 2):
         raise UndefinedMetricError(
             f"it is undefined in {len(values) - len(kept):,} of {len(values):,} resamples. It needs more units.",
-            estimate,
+            estimate=estimate,
         )
     return kept
 

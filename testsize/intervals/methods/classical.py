@@ -15,6 +15,7 @@ from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Rate
 from testsize.support.arrays import dot
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 
 
 def has_delong(metric: Metric) -> bool:
@@ -25,18 +26,44 @@ def solve(inference: Inference) -> Solution:
     method, tail, statistic = inference.settings.method, inference.settings.tail, inference.statistic
     sample, clustered = inference.study.samples[0], inference.study.clustered
     if inference.design.strata is not None or sample.prevalence is not None:
-        raise InputError(f'method="{method}" has no form for fixed sites or a stated prevalence. Use "auto".')
+        raise InputError(
+            Option("method", method),
+            " has no form for fixed sites or a stated prevalence. Use ",
+            Option("method", "auto"),
+            ".",
+        )
     if method in BINOMIAL_METHODS:
         ends, se, df = binomial(statistic, method, tail, clustered)
         name = "Wilson" if method == "wilson" else "Clopper-Pearson"
         return Solution(ends, se, df, method, name + " on Korn and Graubard's effective size" * math.isfinite(df))
     if method == "delong" and not has_delong(inference.metric):
-        raise InputError('method="delong" is for auc. Use method="auto" or "wald".')
+        raise InputError(
+            Option("method", "delong"),
+            " is for auc. Use ",
+            Option("method", "auto"),
+            " or ",
+            Option("method", "wald"),
+            ".",
+        )
     censored = sample.is_censored
     if method == "delong" and censored:
-        raise InputError('method="delong" does not allow for censoring. Use method="auto" or "wald".')
+        raise InputError(
+            Option("method", "delong"),
+            " does not allow for censoring. Use ",
+            Option("method", "auto"),
+            " or ",
+            Option("method", "wald"),
+            ".",
+        )
     if (is_mean := sample.within is not None) and method == "delong":
-        raise InputError('method="delong" is for the AUC of pooled rows. Use method="auto" or "wald".')
+        raise InputError(
+            Option("method", "delong"),
+            " is for the AUC of pooled rows. Use ",
+            Option("method", "auto"),
+            " or ",
+            Option("method", "wald"),
+            ".",
+        )
     if method == "delong" or (has_delong(inference.metric) and not (clustered or censored or is_mean)):
         se, df, name = delong_se(statistic), math.inf, "Obuchowski" if clustered else "DeLong"
     else:
@@ -45,7 +72,11 @@ def solve(inference: Inference) -> Solution:
     plain = Summary(statistic.estimate, se, df)
     found = Solution(limits(plain, tail)[:2], se, df, method, name, partial(p_value, plain))
     if found.limits[0] < statistic.range[0] or found.limits[1] > statistic.range[1]:
-        found.notes.append('The interval was cut at the end of the metric\'s range; method="auto" needs no cut.')
+        found.notes.append(
+            Message(
+                "The interval was cut at the end of the metric's range; ", Option("method", "auto"), " needs no cut."
+            )
+        )
     return found
 
 
@@ -85,7 +116,10 @@ def binomial(statistic: Statistic, method: str, tail: float, clustered: bool) ->
 
     if not isinstance(statistic, Rate):
         raise InputError(
-            f'method="{method}" is for one proportion, such as accuracy or a mean of 0/1 scores. Use method="auto".'
+            Option("method", method),
+            " is for one proportion, such as accuracy or a mean of 0/1 scores. Use ",
+            Option("method", "auto"),
+            ".",
         )
     rate, size, (se, df) = statistic.estimate, float(statistic.trials), statistic.model_se()
     if clustered or statistic.weighted:

@@ -10,13 +10,16 @@ from testsize.intervals.limits import limits, p_value, working_df
 from testsize.metrics.estimands import Paired
 from testsize.metrics.horizon import has_estimated_weights
 from testsize.support.errors import UndefinedMetricError
+from testsize.support.messages import Message, Option
 
 
 def solve(inference: Inference, spread: Spread, bootstrap_se: float | None = None) -> Solution:
     """On the jackknife's standard error, or on the bootstrap's in its place."""
     statistic, study = inference.statistic, inference.study
     if not math.isfinite(spread.se):
-        raise UndefinedMetricError("it has no value without one of the units. It needs more.", statistic.estimate)
+        raise UndefinedMetricError(
+            "it has no value without one of the units. It needs more.", estimate=statistic.estimate
+        )
     summary, se, method = inference.summary(spread), spread.se, "jackknife"
     steps = {"row_variance"} if summary.se > se * (1 + 1e-9) and study.clustered else set()
     if bootstrap_se is not None:
@@ -50,7 +53,11 @@ def _notes(inference: Inference, steps: set[str]) -> list[str]:
         information = inference.statistic.information
         if (share := information.max() / information.sum()) > 0.5 + 1e-9 and len(information) > 2:
             notes.append(
-                f"Cluster {inference.study.unit_label(int(information.argmax()))!r} holds {share:.0%} of the "
-                'information, so the result is mostly its own. unit="cluster" weights clusters equally.'
+                Message(
+                    f"Cluster {inference.study.unit_label(int(information.argmax()))!r} holds {share:.0%} of the "
+                    "information, so the result is mostly its own. ",
+                    Option("unit", "cluster"),
+                    " weights clusters equally.",
+                )
             )
     return notes

@@ -22,6 +22,7 @@ from testsize.intervals.preparation.reweighting import UNITS, reweighted
 from testsize.intervals.study import Scored, Study
 from testsize.metrics import METRICS
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, listed
 
 
@@ -66,7 +67,14 @@ def _study(
         groups = as_groups([part.groups for part in read["censoring_by"]]) if given.censoring_by else site
         reading = replace(reading, follow_up=read["follow_up"][0], censoring_by=groups)
     elif given.censoring_by:
-        raise InputError("censoring_by is for a time to an event. Give follow_up and horizon, or leave it out.")
+        raise InputError(
+            Option("censoring_by"),
+            " is for a time to an event. Give ",
+            Option("follow_up"),
+            " and ",
+            Option("horizon"),
+            ", or leave it out.",
+        )
     kind = _kind(y, predictions, possible, reading)
     samples = wide.scores if wide and wide.scores else kind.read(y, predictions, reading)
     warnings += reading.warnings
@@ -100,15 +108,36 @@ def _kind(
     if reading.follow_up is not None:
         if TimeToEvent not in possible or not predictions:
             usable = listed([each.name for each in METRICS.values() if TimeToEvent in each.build], last="or", most=8)
-            raise InputError(f"With follow_up, give the status as y and a risk as pred, and use {usable}.")
+            raise InputError(
+                "With ",
+                Option("follow_up"),
+                ", give the status as ",
+                Option("y"),
+                " and a risk as ",
+                Option("pred"),
+                f", and use {usable}.",
+            )
         if reading.outcome is not None:
-            raise InputError("follow_up makes the outcome a time to an event. Leave out outcome.")
+            raise InputError(
+                Option("follow_up"), " makes the outcome a time to an event. Leave out ", Option("outcome"), "."
+            )
         reading.refuse_all_but(TimeToEvent.options)
         return TimeToEvent
     if not (possible := [each for each in possible if each is not TimeToEvent]):
-        raise InputError("This metric is for a time to an event. Give follow_up and horizon; or with none, use auc.")
+        raise InputError(
+            "This metric is for a time to an event. Give ",
+            Option("follow_up"),
+            " and ",
+            Option("horizon"),
+            "; or with none, use auc.",
+        )
     if reading.horizon is not None:
-        raise InputError("horizon needs each row's time to its event or its last contact. Give that as follow_up.")
+        raise InputError(
+            Option("horizon"),
+            " needs each row's time to its event or its last contact. Give that as ",
+            Option("follow_up"),
+            ".",
+        )
     kind = next(iter(possible))
     if kind in OUTCOMES.values() and predictions:
         kind = kind_of(y, predictions[0], possible, reading)
@@ -116,10 +145,14 @@ def _kind(
         suited = [metric.name for metric in METRICS.values() if kind in metric.build]
         way_out = f"For a {kind.kind} outcome use {listed(suited, last='or', most=10)}"
         if kind is Multiclass:
-            way_out += "; or take one class against the rest with pos_label and that class's prediction"
+            way_out += Message(
+                "; or take one class against the rest with ", Option("pos_label"), " and that class's prediction"
+            )
         raise InputError(
             f"This metric is for a {listed([each.kind for each in possible], last='or')} outcome, but {y.name} is "
-            f"{kind.kind}, with {counted(len(y.groups), 'distinct value')}. {way_out}."
+            f"{kind.kind}, with {counted(len(y.groups), 'distinct value')}. ",
+            way_out,
+            ".",
         )
     reading.refuse_all_but(kind.options)
     return kind
@@ -136,16 +169,32 @@ def _groupings(
     levels = {part.name: part.groups for part in read["cluster"]}
     if cluster is not None and site is None and (advice := outer_level(levels, cluster)):
         if len(cluster) == len(cluster.codes):
-            raise InputError(f"No two rows share a cluster. {advice}")
+            raise InputError("No two rows share a cluster. ", advice)
         warnings.append(advice)
     if block or (given.time and given.period is None):
         if given.time is None or block is None:
             raise InputError(
-                'time and block go together: give the dates and a length, such as block="month". For results over '
-                "time, give evaluate a period. A time to an event is follow_up."
+                Option("time"),
+                " and ",
+                Option("block"),
+                " go together: give the dates and a length, such as ",
+                Option("block", "month"),
+                ". For results over time, evaluate with ",
+                Option("period"),
+                ". A time to an event is ",
+                Option("follow_up"),
+                ".",
             )
         if crossed is not None:
-            raise InputError("Two crossed groupings are the limit, and time makes a third. Leave out crossed or time.")
+            raise InputError(
+                "Two crossed groupings are the limit, and ",
+                Option("time"),
+                " makes a third. Leave out ",
+                Option("crossed"),
+                " or ",
+                Option("time"),
+                ".",
+            )
         blocks = read["time"][0].blocks(block)
         cluster, crossed = (blocks, None) if cluster is None else (cluster, blocks)
     _check_groupings(given if block else replace(given, time=None), cluster, crossed, site)
@@ -157,10 +206,12 @@ def _periods(given: Columns, read: Read, block: str | None) -> Groups | None:
         return None
     period, lengths = choice("period", given.period, BLOCKS), list(BLOCKS)
     if given.time is None:
-        raise InputError("period needs each row's date. Name that column with time.")
+        raise InputError(Option("period"), " needs each row's date. Name that column with ", Option("time"), ".")
     if block is not None and lengths.index(block) >= lengths.index(period):
         raise InputError(
-            f"Each {period} needs several blocks, to show how they vary. Give a shorter block, or leave it out."
+            f"Each {period} needs several blocks, to show how they vary. Make ",
+            Option("block"),
+            " shorter, or leave it out.",
         )
     found: Groups = read["time"][0].blocks(period)
     return found
@@ -168,9 +219,27 @@ def _periods(given: Columns, read: Read, block: str | None) -> Groups | None:
 
 def _check_groupings(given: Columns, cluster: Groups | None, crossed: Groups | None, site: Groups | None) -> None:
     if crossed is not None and cluster is None:
-        raise InputError("crossed adds a second grouping to cluster. With only one grouping, pass it as cluster.")
+        raise InputError(
+            Option("crossed"),
+            " adds a second grouping to ",
+            Option("cluster"),
+            ". With only one grouping, pass it as ",
+            Option("cluster"),
+            ".",
+        )
     if (crossed is not None or given.time) and site is not None:
-        raise InputError("site cannot be combined with crossed or time. Pass the sites as cluster or crossed instead.")
+        raise InputError(
+            Option("site"),
+            " cannot be combined with ",
+            Option("crossed"),
+            " or ",
+            Option("time"),
+            ". Give the sites as ",
+            Option("cluster"),
+            " or ",
+            Option("crossed"),
+            " instead.",
+        )
     first, second = (given.cluster or given.time), (given.crossed or given.time)
     for pair, groups in ((first, cluster), (second, crossed)):
         if pair and groups is not None and len(groups) < 2:
@@ -179,9 +248,18 @@ def _check_groupings(given: Columns, cluster: Groups | None, crossed: Groups | N
                 "Give at least two; or, for a claim about this one alone, use the units within it."
             )
     if first and given.site and cluster is not None and site is not None:
-        check_nested(cluster, site, [first[0]], [given.site[0]], f"crossed={given.site[0]!r} in place of site")
+        check_nested(
+            cluster,
+            site,
+            [first[0]],
+            [given.site[0]],
+            Message(Option("crossed", given.site[0]), " in place of ", Option("site")),
+        )
         if len(cluster) == len(site):
             raise InputError(
-                f"Each {given.site[0]} holds one {first[0]}, so nothing varies within a site. Leave out site for a "
-                "claim about new sites, or name a smaller independent unit as cluster."
+                f"Each {given.site[0]} holds one {first[0]}, so nothing varies within a site. Leave out ",
+                Option("site"),
+                " for a claim about new sites, or name a smaller independent unit as ",
+                Option("cluster"),
+                ".",
             )

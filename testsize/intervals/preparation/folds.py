@@ -13,6 +13,7 @@ from testsize.intervals.preparation.given import Columns, Read
 from testsize.intervals.study import Folded, Study
 from testsize.support.arrays import Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import counted, quoted
 
 MOST_REPEATS = 1000
@@ -24,16 +25,32 @@ MOST_RANKED_FOLDS = 200
 
 def check_options(given: Columns) -> None:
     if given.fold is None and given.repeat is not None:
-        raise InputError("repeat numbers the repeats of a cross-validation. Give fold too, or leave it out.")
+        raise InputError(
+            Option("repeat"),
+            " numbers the repeats of a cross-validation. Give ",
+            Option("fold"),
+            " too, or leave it out.",
+        )
     if given.fold is not None and (given.crossed or (given.time and given.cluster and not given.period)):
         raise InputError(
-            "Folds can keep only one of two crossed groupings whole, so the other would leak. Leave out "
-            f"{'crossed' if given.crossed else 'time'}, for a claim that holds it fixed."
+            "Folds can keep only one of two crossed groupings whole, so the other would leak. Leave out ",
+            Option("crossed" if given.crossed else "time"),
+            ", for a claim that holds it fixed.",
         )
     if given.repeat is not None and given.item is not None:
-        raise InputError("repeat cannot be combined with item. Give each model's predictions a column of their own.")
+        raise InputError(
+            Option("repeat"),
+            " cannot be combined with ",
+            Option("item"),
+            ". Give each model's predictions a column of their own.",
+        )
     if given.fold is not None and given.period is not None:
-        raise InputError("period follows one fixed model over time, and fold is for several. Give one of them.")
+        raise InputError(
+            Option("period"),
+            " follows one fixed model over time, and ",
+            Option("fold"),
+            " is for several. Give one of them.",
+        )
 
 
 def out_of_fold(given: Columns, read: Read, study_of: Callable[[Read], Study], *, scores: bool) -> Study:
@@ -80,8 +97,11 @@ def _by_repeat(read: Read, scores: bool) -> list[Read]:
 def _one(columns: Sequence[Values], role: str) -> Values:
     if len(columns) > 1:
         raise InputError(
-            f"{role} must be one column, not {len(columns)}. For several repeats, put one's rows below another's, "
-            "and number them with repeat."
+            Option(role),
+            f" must be one column, not {len(columns)}. For several repeats, put one's rows below another's, and number "
+            "them with ",
+            Option("repeat"),
+            ".",
         )
     return columns[0]
 
@@ -96,13 +116,17 @@ def _folds(given: Columns, read: Read, study: Study) -> OutOfFold:
     if len(fold) < 2:
         raise InputError(
             f"{column.name} holds a single fold ({fold.label(0)!r}){' in a repeat' * bool(given.repeat)}. Give the "
-            "rows of every fold; or, for one model's test set, leave out fold."
+            "rows of every fold; or, for one model's test set, leave out ",
+            Option("fold"),
+            ".",
         )
     codes, cluster = fold.codes, study.cluster
     if averaged and read["cluster"]:  # the study has only one row of each cluster left
         cluster = as_groups([part.groups for part in read["cluster"]])
     elif averaged:
-        raise InputError('With fold, unit="cluster_mean" needs cluster.')
+        raise InputError(
+            "With ", Option("fold"), ", ", Option("unit", "cluster_mean"), " needs ", Option("cluster"), "."
+        )
     if cluster is not None:
         _refuse_leaks(cluster, fold, column.name, repeated=given.repeat is not None)
         codes = cluster.parent_codes(fold) if averaged else codes
@@ -118,7 +142,6 @@ def _refuse_leaks(cluster: Groups, fold: Groups, name: str, *, repeated: bool) -
         raise InputError(
             f"{counted(len(strays), 'cluster')} can be found in more than one fold of {name}: "
             f"{cluster.label(strays[0])!r} is in {quoted(places)}. That is a leak, since a model was trained on the "
-            "cluster that it predicted. Cross-validate again with whole clusters in each fold, as split makes them."
-            + " If the rows are from several repeats, name that column with repeat."
-            * (not repeated)
+            "cluster that it predicted. Cross-validate again with whole clusters in each fold, as a split makes them.",
+            "" if repeated else " If the rows are from several repeats, name that column with «repeat».",
         )

@@ -15,6 +15,7 @@ from testsize.inputs.roles.table import DATE, ID, LABEL, NUMBER, OUTCOME, PREDIC
 from testsize.inputs.values import Values
 from testsize.support.arrays import Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import counted
 
 Named = tuple[str, Any]  # a column as it was given, with the name that messages should use
@@ -69,7 +70,9 @@ def read_given(given: Columns, conventions: Conventions, *, raw: bool) -> tuple[
     for name, values in (*groupings, *filter(None, [partition, given.follow_up])):
         if isinstance(values, str):
             what = "time" if name == "follow_up" else "id"
-            raise InputError(f"{name} must hold each row's {what}, not the name {values!r}. Pass table[{values!r}].")
+            raise InputError(
+                Option(name), f" must hold each row's {what}, not the name {values!r}. Pass table[{values!r}]."
+            )
     tables = {name: _class_columns(values, name) for name, values in predictions.items()}
     wanted: list[tuple[str, Role, Named | None]] = [("y", RAW if raw else OUTCOME, given.y)]
     for name, table in tables.items():
@@ -134,7 +137,9 @@ def _class_columns(values: Any, name: str) -> list[tuple[Any, Any]]:
     if len(values) < 2:
         raise InputError(
             f"{name} must hold a column for each class. For one class against the rest, give its column as the "
-            "prediction, and the class as pos_label."
+            "prediction, and the class as ",
+            Option("pos_label"),
+            ".",
         )
     return list(values.items())
 

@@ -15,6 +15,7 @@ from testsize.intervals.preparation.given import Read
 from testsize.intervals.study import LongTable
 from testsize.support.arrays import Floats, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import counted, listed, quoted
 
 MOST_MODELS = 500
@@ -45,7 +46,9 @@ class _Grid:
             if len(given) > MOST_MODELS:
                 raise InputError(
                     f"{read['model'][0].name} has {len(given):,} distinct values, and the limit is {MOST_MODELS} "
-                    "models. Name the column of the models' names as model, or keep fewer."
+                    "models. Name the column of the models' names as ",
+                    Option("model"),
+                    ", or keep fewer.",
                 )
             models = given.take(np.arange(len(given.codes)))  # in the order in which they first appear
         return cls(models, items, " + ".join(part.name for part in read["item"]))
@@ -117,12 +120,16 @@ def _complete_items(grid: _Grid, nan_policy: str, warnings: list[str]) -> Any:
         + f"; {grid.items.label(int(shared.argmin()))!r} is one"
     )
     if not shared.any():
-        raise InputError(f"{found}. No item has every model, so check that item names the same ids for all of them.")
+        raise InputError(
+            f"{found}. No item has every model, so check that ", Option("item"), " names the same ids for all of them."
+        )
     kept = f"the {counted(shared.sum(), 'item')} that every model has"
     if nan_policy == "raise":
         raise InputError(
             f"{found}. Models are compared on the same items: add those rows, scoring a failed answer as wrong, or "
-            f'keep only {kept} with nan_policy="omit".'
+            f"keep only {kept} with ",
+            Option("nan_policy", "omit"),
+            ".",
         )
     warnings.append(f"{found}. All results are for {kept}, which flatters a model that left out hard ones.")
     return shared[grid.items.codes]
@@ -139,7 +146,9 @@ def _check_belongs_to_item(column: Any, grid: _Grid, first: Ints) -> None:
         raise InputError(
             f"{column.name} must be the same in all of an item's rows, but differs within "
             f"{counted(len(mixed), 'item')}, such as {grid.items.label(mixed[0])!r}. If the ids in {grid.item_name} "
-            "restart in each task or group, name both columns as item. Otherwise correct those rows."
+            "restart in each task or group, name both columns as ",
+            Option("item"),
+            ". Otherwise correct those rows.",
         )
 
 
@@ -151,7 +160,11 @@ def _side_by_side(read: Read, grid: _Grid, counts: Ints, names: tuple[str, ...])
         raise InputError(
             f"The models have different numbers of samples for {counted(uneven.sum(), 'item')}: "
             f"{grid.items.label(odd)!r} has {listed(np.unique(counts[:, odd]))}. Give each model the same number, or "
-            "score each row and name those scores as y, with no pred."
+            "score each row and name those scores as ",
+            Option("y"),
+            ", with no ",
+            Option("pred"),
+            ".",
         )
     item = np.repeat(np.arange(len(slots)), slots)
     slot = np.arange(len(item)) - (slots.cumsum() - slots)[item]

@@ -10,6 +10,7 @@ from testsize.inputs.values import Values
 from testsize.intervals.preparation.given import Read
 from testsize.support.arrays import Flags
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted
 
 # Dropped rows are said to differ from a standardised difference of 0.1 (Austin 2009), if it is 3 SEs from chance.
@@ -28,17 +29,20 @@ def usable_rows(read: Read, nan_policy: str, notes: list[str], warnings: list[st
         if incomplete.all():
             raise InputError(f"No row is complete: {found}. Fill them in, or name other columns.")
         if nan_policy == "raise":
-            raise InputError(f'{found}. Fill them in, or drop those rows with nan_policy="omit".')
+            raise InputError(f"{found}. Fill them in, or drop those rows with ", Option("nan_policy", "omit"), ".")
         dropped = int(incomplete.sum())
         notes.append(f"Left out for missing values: {dropped:,} of {counted(len(incomplete), 'row')}.")
         if difference := next(filter(None, (_difference(each, incomplete) for each in read["pred"] + read["y"])), None):
             advice = (
                 "Check that the weights allow for that."
                 if read["weight"]
-                else "The results may then be biased. If rows were kept with known chances, give sample_weight: one "
-                "over each row's chance."
+                else Message(
+                    "The results may then be biased. If rows were kept with known chances, give ",
+                    Option("sample_weight"),
+                    ": one over each row's chance.",
+                )
             )
-            warnings.append(f"The dropped rows differ from the rest: {difference}. {advice}")
+            warnings.append(Message(f"The dropped rows differ from the rest: {difference}. ", advice))
         read = _taken(read, ~incomplete)
     for values in read["weight"]:
         weights = values.floats()

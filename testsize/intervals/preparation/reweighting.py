@@ -12,7 +12,8 @@ from testsize.inputs.outcomes import Binary, TimeToEvent
 from testsize.intervals.study import Study
 from testsize.support.arrays import Floats
 from testsize.support.errors import InputError
-from testsize.support.wording import counted
+from testsize.support.messages import Option
+from testsize.support.wording import counted, listed
 
 UNITS = ("row", "cluster", "cluster_mean", "per_cluster")
 RAREST = 1e-9  # a class that is rarer still is lost to rounding in weighted sums
@@ -24,7 +25,14 @@ def reweighted(study: Study, weight: Floats | None, unit: str, prevalence: float
         weight = weight / weight.max()
     if unit != "row":
         if (cluster := study.cluster) is None:
-            raise InputError(f'unit="{unit}" needs clusters. Give cluster, or leave out unit.')
+            raise InputError(
+                Option("unit", unit),
+                " needs clusters. Give ",
+                Option("cluster"),
+                ", or leave out ",
+                Option("unit"),
+                ".",
+            )
         sizes = np.bincount(cluster.codes)
         if unit == "cluster":
             weight = (1.0 if weight is None else weight) / sizes[cluster.codes]
@@ -40,22 +48,35 @@ def reweighted(study: Study, weight: Floats | None, unit: str, prevalence: float
         options.number("prevalence", prevalence, RAREST, 1 - RAREST, closed=True)
         if isinstance(study.samples[0], TimeToEvent):
             raise InputError(
-                "prevalence has no form for a time to an event. For a case-cohort study, give sample_weight."
+                Option("prevalence"),
+                " has no form for a time to an event. For a case-cohort study, give ",
+                Option("sample_weight"),
+                ".",
             )
         if not isinstance(study.samples[0], Binary) or study.samples[0].events in (0, len(study)):
-            raise InputError("prevalence needs a built-in metric and a binary outcome with both classes. Leave it out.")
+            raise InputError(
+                Option("prevalence"), " needs a built-in metric and a binary outcome with both classes. Leave it out."
+            )
     return replace(study, unit=unit, samples=tuple(sample.reweighted(weight, prevalence) for sample in study.samples))
 
 
 def _scored_within(study: Study, cluster: Groups, prevalence: float | None) -> Study:
     first = study.samples[0]
-    others = {"prevalence": prevalence, "crossed or time": study.crossed, "follow_up": first.follow_up}
-    others["at_sensitivity or at_specificity"] = getattr(first, "operating_point", None)
-    for name, given in others.items():
+    others = {
+        ("prevalence",): prevalence,
+        ("crossed", "time"): study.crossed,
+        ("follow_up",): first.follow_up,
+        ("at_sensitivity", "at_specificity"): getattr(first, "operating_point", None),
+    }
+    for names, given in others.items():
         if given is not None:
             raise InputError(
-                f'unit="per_cluster" scores each cluster alone, and {name} needs the rows of all. Leave that out, '
-                'or pool the rows with unit="cluster".'
+                Option("unit", "per_cluster"),
+                " scores each cluster alone, and ",
+                listed(map(Option, names), last="or"),
+                " needs the rows of all. Leave that out, or pool the rows with ",
+                Option("unit", "cluster"),
+                ".",
             )
     samples = tuple(replace(sample, within=cluster.codes) for sample in study.samples)
     return replace(
@@ -85,8 +106,10 @@ def _averaged(study: Study, cluster: Groups, weight: Floats | None) -> Study:
     for name, values in fixed.items():
         if mixed := len(cluster.mixed(values)):
             raise InputError(
-                f'unit="cluster_mean" needs {name} to belong to the cluster, but it varies within '
-                f'{counted(mixed, "cluster")}. Use unit="cluster" to weight clusters equally.'
+                Option("unit", "cluster_mean"),
+                f" needs {name} to belong to the cluster, but it varies within {counted(mixed, 'cluster')}. Use ",
+                Option("unit", "cluster"),
+                " to weight clusters equally.",
             )
     samples = tuple(sample.averaged(partial(_means, cluster, weight), rows) for sample in study.samples)
     subgroups = {name: groups.take(rows) for name, groups in study.subgroups.items()}

@@ -23,6 +23,7 @@ from testsize.metrics import Metric
 from testsize.metrics.totals import Mean
 from testsize.metrics.units import Units
 from testsize.support.errors import UndefinedMetricError
+from testsize.support.messages import Option
 
 LEAST_SHARE = 0.8  # of the margin that the sites' own intervals imply; sites that agree by chance get no less
 
@@ -46,9 +47,11 @@ def average_site(
     own = [site.result for site in used if isinstance(site.result, Interval)]
     if not own:
         raise UndefinedMetricError(
-            f"{metric.name} averages {mean.estimate:.4g} over sites, but no site has an interval of its own. "
-            "Pass the sites as cluster.",
-            mean.estimate,
+            f"{metric.name} averages {mean.estimate:.4g} over sites, but no site has an interval of its own. Give the "
+            "sites as ",
+            Option("cluster"),
+            ".",
+            estimate=mean.estimate,
         )
     summary = Summary(mean.estimate, spread.se, spread.df, bounds, spread.skewness, spread.kurtosis, spread.units)
     low, high, steps = limits(summary, settings.tail)

@@ -27,6 +27,7 @@ from testsize.intervals.summary import Pair
 from testsize.metrics import Metric
 from testsize.metrics.estimands import statistic_of
 from testsize.support.errors import InputError, UndefinedMetricError
+from testsize.support.messages import Option
 from testsize.support.wording import counted, quoted
 
 METHODS = ("auto", "reml", "reml_riley")
@@ -38,7 +39,11 @@ REML_EVENTS = 5  # of each class; with fewer, a site's own variance is too rough
 def by_site(study: Study) -> dict[str, Study]:
     assert study.site is not None
     if len(study.site) > MOST_SITES:
-        raise InputError(f"There are {len(study.site):,} sites, and the limit is {MOST_SITES:,}. Pass them as cluster.")
+        raise InputError(
+            f"There are {len(study.site):,} sites, and the limit is {MOST_SITES:,}. Give them as ",
+            Option("cluster"),
+            ".",
+        )
     return {name: replace(study, site=None).take(rows) for name, rows in study.site.members().items()}
 
 

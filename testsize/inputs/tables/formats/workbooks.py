@@ -16,6 +16,7 @@ from testsize.inputs.tables.cells import Cells, Request
 from testsize.inputs.tables.formats.header import SEARCHED_ROWS, find_header, match_names, name_key
 from testsize.inputs.tables.sources import InputFile
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import quoted
 
 _BYTES_A_CELL = 32  # calamine holds every cell of a sheet's rectangle, empty or not
@@ -93,8 +94,9 @@ def _chosen_sheet(workbook: CalamineWorkbook, source: InputFile, request: Reques
     best = [name for name in names if fit[name] == max(fit.values())]
     if len(best) != 1:
         raise InputError(
-            f"{source.name} has several sheets that could be meant: {quoted(best, most=20)}. "
-            f"Choose one, as in sheet={best[0]!r}."
+            f"{source.name} has several sheets that could be meant: {quoted(best, most=20)}. Choose one, as in ",
+            Option("sheet", best[0]),
+            ".",
         )
     return best[0], sheets[best[0]]
 
