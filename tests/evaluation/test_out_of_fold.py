@@ -89,7 +89,7 @@ def test_each_folds_training_rows_are_not_scored(table):
 
 def test_repeats_must_be_named_and_reach_every_slice(table):
     long = pd.concat([table.assign(repeat=1), table.assign(repeat=2, p=table["p_simple"])])
-    with pytest.raises(ts.InputError, match="Give repeat='repeat'"):
+    with pytest.raises(ts.InputError, match='repeat="repeat"'):
         ts.evaluate(long, y="y", pred="p", cluster=None, fold="fold")
     options = {"fold": "fold", "by": "sex", "site": "hospital", "threshold": [0.5, 0.3]}
     whole = ts.evaluate(long, **COLUMNS, **options, repeat="repeat").to_frame()

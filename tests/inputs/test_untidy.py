@@ -76,9 +76,9 @@ def test_long_ids_never_pass_through_floats(hold):
 
 
 def test_nested_levels_are_not_taken_for_a_composite_id():
-    with pytest.raises(ts.InputError, match=r"the outer one is the unit.*cluster='donor'"):
+    with pytest.raises(ts.InputError, match=r"the outer one is the unit.*cluster=.donor"):
         ts.evaluate(T, y="y", pred="p", cluster=["donor", "aliquot"])
-    assert "cluster='hospital'" in ts.evaluate(T, y="y", pred="p", cluster=["hospital", "donor"]).warnings[0]
+    assert 'cluster="hospital"' in ts.evaluate(T, y="y", pred="p", cluster=["hospital", "donor"]).warnings[0]
     assert not ts.evaluate(T, y="y", pred="p", cluster=["hospital", "donor"], site="hospital").warnings
     restarting = T.assign(donor=T.groupby("hospital")["donor"].rank(method="dense"))
     assert not ts.evaluate(restarting, y="y", pred="p", cluster=["hospital", "donor"]).warnings

@@ -163,7 +163,7 @@ def test_precision_is_of_the_positive_class():
 
 def test_ids_that_restart_at_each_site_are_asked_about():
     table = {"site": list("AAAABBBB"), "patient": [1, 1, 2, 2] * 2, "score": [3.0, 1, 4, 1, 5, 9, 2, 6]}
-    with pytest.raises(ts.InputError, match=r"one person.*cluster=\['site', 'patient'\]"):
+    with pytest.raises(ts.InputError, match=r"one person.*cluster=\[.site., .patient.\]"):
         ts.evaluate(table, y="score", cluster="patient", site="site")
     assert ts.evaluate(table, y="score", cluster=["site", "patient"], site="site").clusters == 4
 

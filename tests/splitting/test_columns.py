@@ -184,9 +184,9 @@ def test_dev_beside_val_is_what_built_the_model():
 def test_the_outer_of_two_nested_levels_is_the_unit():
     table = pd.DataFrame({"passage": np.arange(240) // 24, "question": np.arange(240) // 2})
     parts = split(table, cluster=["passage", "question"], rng=0)
-    assert "cluster='passage'" in parts.drawbacks[0]
+    assert 'cluster="passage"' in parts.drawbacks[0]
     found = audit(table, partition=parts.partition, cluster=["passage", "question"])
-    assert not found.complete and "'passage'" in found.verdict and "cluster='passage'" in found.warnings[0]
+    assert not found.complete and "'passage'" in found.verdict and 'cluster="passage"' in found.warnings[0]
     assert not split(table.assign(question=table["question"] % 12), cluster=["passage", "question"]).drawbacks
     assert not split(table.rename(columns={"passage": "site"}), cluster=["site", "question"]).drawbacks
 

@@ -155,7 +155,7 @@ def test_links_that_leave_one_unit_are_named():
 
 def test_ids_that_restart_at_each_site():
     table = pd.DataFrame({"site": np.repeat(["A", "B"], 20), "patient": np.tile(np.arange(20) // 2, 2)})
-    with pytest.raises(InputError, match=r"Is that one person.*cluster=\['site', 'patient'\].*together='patient'"):
+    with pytest.raises(InputError, match=r"Is that one person.*cluster=\[.site., .patient.\].*together=.patient."):
         split(table, cluster="patient", site="site")
     assert split(table, cluster=["site", "patient"], site="site", rng=0).parts["test"].clusters == 4
     assert split(table, together="patient", site="site", rng=0).parts["test"].clusters == 2

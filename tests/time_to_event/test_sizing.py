@@ -178,7 +178,7 @@ def test_a_split_meets_a_plan_by_its_horizon_and_locks_it(cohort, tmp_path):
 def test_a_split_keeps_rows_with_no_time_and_refuses_half_a_description(cohort):
     table = cohort(300)
     assert "missing" in str(ts.split(table.assign(months=table.months.mask(table.index < 30)), **COLUMNS, horizon=20))
-    for changes, message in [({}, "needs a horizon"), ({"follow_up": None, "horizon": 20}, "with follow_up")]:
+    for changes, message in [({}, "needs horizon"), ({"follow_up": None, "horizon": 20}, "with follow_up")]:
         with pytest.raises(ts.InputError, match=message):
             ts.split(table, **COLUMNS | changes)
 

@@ -188,7 +188,7 @@ def _fields(inference: Inference, solution: Solution, sample: Sample, may_be_zer
     value, (least, most) = statistic.estimate if solution.estimate is None else solution.estimate, statistic.range
     low, high = max(solution.limits[0], least), min(solution.limits[1], most)
     if not (high - low > 1e-12 * abs(value) or may_be_zero):
-        advice = (
+        advice: str = (
             Message("Use ", Option("method", "auto"), ".")
             if settings.method != "auto"
             else Message("For a score with known limits, give ", Option("bounds"), ".")

@@ -167,7 +167,7 @@ def test_a_table_can_be_edited():
         (CLEAN, {"sheet": "a"}, "has no sheets"),
         (CLEAN, {"only": True}, "none was named"),
         (CLEAN, {"decimal": ";"}, "decimal must be"),
-        (CLEAN, {"encoding": "runes"}, "encoding='runes'"),
+        (CLEAN, {"encoding": "runes"}, 'encoding="runes"'),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
 )
