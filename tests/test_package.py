@@ -34,12 +34,45 @@ def test_slow_imports_wait_until_needed(code, unwanted):
     assert unwanted & set(python(f"{code}; import sys; print(*sys.modules)").split()) == set()
 
 
-def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+@pytest.fixture
+def kernels(tmp_path, monkeypatch):
+    """The kernels' folder in a copy of the package, which keeps its caches to itself."""
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python's own cache can miss an edit within the second
     shutil.copytree(Path(ts.__file__).parent, tmp_path / "testsize", ignore=shutil.ignore_patterns("__pycache__"))
-    blocked = tmp_path / "testsize/metrics/kernels/__pycache__"
+    return tmp_path / "testsize/metrics/kernels"
+
+
+def test_a_cached_kernel_follows_changes_in_other_files(kernels, tmp_path):
+    imports = "from testsize.metrics.kernels import LANES, kernel\n"
+    (kernels / "inner.py").write_text(f"{imports}@kernel\ndef divided(x): return 1 / x")
+    (kernels / "outer.py").write_text(
+        f"{imports}from .inner import divided\n@kernel\ndef both(x): return LANES, divided(x)"
+    )
+    code = """
+from testsize.metrics.kernels import announcing_compilation, outer
+try:
+    with announcing_compilation(lambda: print("compiled")):
+        print(*outer.both(0.0))
+except ZeroDivisionError:
+    print("raised")
+"""
+
+    def run_after(file, old, new):
+        (kernels / file).write_text((kernels / file).read_text().replace(old, new))
+        return python(code, cwd=tmp_path).split()
+
+    assert python(code, cwd=tmp_path).split() == ["compiled", "64", "inf"]
+    assert python(code, cwd=tmp_path).split() == ["64", "inf"]
+    assert run_after("inner.py", "1 / x", "-1 / x") == ["compiled", "64", "-inf"]
+    assert run_after("__init__.py", "LANES = 64", "LANES = 32") == ["compiled", "32", "-inf"]
+    assert run_after("__init__.py", 'error_model="numpy"', 'error_model="python"') == ["compiled", "raised"]
+
+
+def test_kernels_run_where_no_cache_can_be_written(kernels, tmp_path):
+    blocked = kernels / "__pycache__"
     blocked.touch()  # a file in the folder's place stops root too, which permissions do not
-    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
-    environment |= dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(blocked))
+    environment = os.environ | dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(blocked))
     code = "import testsize as ts; print(ts.__file__, ts.interval('auc', [0, 0, 1, 1], [1, 3, 2, 4]).estimate)"
     assert python(code, cwd=tmp_path, env=environment).split() == [str(tmp_path / "testsize/__init__.py"), "0.75"]
 

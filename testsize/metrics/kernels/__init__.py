@@ -1,28 +1,39 @@
 """Compiled loops over plain arrays. They trust their arguments, and know nothing of intervals."""
 
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Resamples are worked on this many at a time, one in each vector lane.
 LANES = 64
 
+# numba caches a kernel by its name, and renews it only when its own file changes. The options, constants and kernels of
+# the other files here are compiled into it too, so its name ends in a checksum of them all.
+_SOURCES = zlib.crc32(b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("[!.]*.py"))))
+
 
 def kernel(function: Function) -> Function:
     """Compile on first use. Kernels release the GIL and start no threads, so they survive both threads and forks."""
-    if numba.config.DISABLE_JIT:  # compiled code wraps whole numbers around and divides by zero without a word
-        return np.errstate(all="ignore")(function)
-    compiled = numba.njit(function, nogil=True, error_model="numpy")
-    with suppress(RuntimeError):  # With no writable folder, each process compiles for itself.
-        compiled.enable_caching()
-    return cast(Function, compiled)
+    function.__qualname__ += f"_{_SOURCES:08x}"
+    jit = partial(numba.njit, function, nogil=True, error_model="numpy")
+    try:
+        compiled = jit(cache=True)
+    except RuntimeError:  # With no writable folder, each process compiles for itself.
+        compiled = jit()
+    if is_jitted(compiled):
+        return cast(Function, compiled)
+    # NUMBA_DISABLE_JIT is set. Compiled code wraps whole numbers around and divides by zero without a word.
+    return np.errstate(all="ignore")(function)
 
 
 @contextmanager
