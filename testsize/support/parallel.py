@@ -18,6 +18,8 @@ def run_jobs(
     """
     import joblib
 
-    streams = joblib.parallel.get_active_backend(prefer=prefer)[0].supports_return_generator
-    pool = joblib.Parallel(n_jobs, prefer=prefer, return_as="generator" if streams else "list")
+    try:
+        pool = joblib.Parallel(n_jobs, prefer=prefer, return_as="generator")
+    except ValueError:  # this back end gives all its results at once
+        pool = joblib.Parallel(n_jobs, prefer=prefer)
     return list(tracked(pool(joblib.delayed(work)(item) for item in items), len(items), task))
