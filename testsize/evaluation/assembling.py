@@ -1,9 +1,7 @@
 """A report from a study: each model's findings, what compares them, and the verdict."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
 
-from testsize import __version__
 from testsize.evaluation import folds, remarks, slices
 from testsize.evaluation.agenda import Agenda
 from testsize.evaluation.comparisons import against_baseline
@@ -19,6 +17,7 @@ from testsize.inputs.outcomes.operating import OperatingPoint
 from testsize.intervals.result import Interval
 from testsize.intervals.sites.pooling import by_site
 from testsize.intervals.study import Study
+from testsize.support.versions import versions_with
 
 
 def report_on(study: Study, agenda: Agenda, request: Request) -> Report:
@@ -69,7 +68,7 @@ def report_on(study: Study, agenda: Agenda, request: Request) -> Report:
         warnings=(*study.warnings, *tail_warnings(findings, main), *([str(optimism)] if optimism else ())),
         optimism=optimism,
         seed=next((seed for each in findings if (seed := getattr(each.result, "seed", None)) is not None), None),
-        versions={"testsize": __version__} | {name: version(name) for name in ("numpy", "scipy", "numba", "pandas")},
+        versions=versions_with("numpy", "scipy", "numba", "pandas"),
         findings=tuple(findings),
         influential={
             each.name: slices.influential(main, study, each.place) if isinstance(mains[each.name], Interval) else ()

@@ -8,7 +8,6 @@ from typing import Any
 from testsize.inputs.columns import as_table, names_in
 from testsize.splitting.lock.analysis import Analysis
 from testsize.splitting.lock.batches import Stage
-from testsize.splitting.lock.fingerprint import digest
 from testsize.splitting.lock.log import append_look, log_path
 from testsize.splitting.lock.manifest import Manifest, open_manifest
 from testsize.splitting.lock.prespecified import departures, is_two_sided
@@ -86,7 +85,7 @@ def record_look(
     comparable = table if stage is None else stage.only_labelled(table, keywords, 1)
     analysis = Analysis.of(keywords, comparable, keys, dropped, own_metrics or {})
     departed = departures(manifest, analysis, table)
-    entry = {"rows": manifest.fingerprint["rows"], "manifest": digest(manifest.to_dict()), **analysis.to_entry()}
+    entry = {"rows": manifest.fingerprint["rows"], "manifest": manifest.digest, **analysis.to_entry()}
     if stage is not None:
         entry["stage"] = {"number": stage.number, "stop": stop, "batches": stage.digests(table, keywords, keys)}
     entries, others = append_look(log_path(manifest.path), plain(entry | {"not_prespecified": list(departed)}))

@@ -6,7 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -22,6 +22,7 @@ from testsize.splitting.lock.fingerprint import as_text, column_digest, digest, 
 from testsize.support.errors import InputError
 from testsize.support.files import MANIFEST_FORMAT, Output, user_path, write
 from testsize.support.results import plain
+from testsize.support.versions import versions_with
 from testsize.support.wording import counted, quoted
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ CONTENTS: dict[str, Any] = {
     "fingerprint": dict,
     "rows": dict,
 }
+OPTIONAL = ("versions", "batches")
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Manifest:
     rows: dict[str, list[Any]] = field(repr=False)  # ids by partition; all other rows are for training
     path: Path | None = field(default=None, compare=False)
     batches: list[dict[str, Any]] | None = field(default=None, repr=False)  # for a plan with looks: units and ids
+    versions: dict[str, str] | None = field(default=None, compare=False)  # that made the split; 0.1.0 recorded none
 
     @property
     def columns(self) -> list[str]:
@@ -68,8 +71,13 @@ class Manifest:
         return [*self.id, *self.fingerprint["columns"]]
 
     def to_dict(self) -> dict[str, Any]:
-        names = [*CONTENTS, *["batches"] * (self.batches is not None)]
+        names = [*CONTENTS, *(name for name in OPTIONAL if getattr(self, name) is not None)]
         return {"format": MANIFEST_FORMAT, "version": VERSION, **{name: getattr(self, name) for name in names}}
+
+    @property
+    def digest(self) -> str:
+        """By which the log tells that the manifest has changed. The versions that wrote it are no part of the lock."""
+        return digest(replace(self, versions=None).to_dict())
 
     def to_json(self) -> str:
         """The manifest's file, as text. Each partition's ids share one line, at the end."""
@@ -95,13 +103,18 @@ class Manifest:
 
     @property
     def _meaning(self) -> dict[str, Any]:
-        """The contents, apart from how the options were typed: the command line gives lists and text."""
+        """What was asked for and drawn, apart from how it was typed and from what other versions may put otherwise.
+
+        The command line gives options as lists and text. A plan counts by its arguments, since its forecasts and
+        its prose depend on the versions.
+        """
         rule = {
             option: [standard(str(each)) for each in names_in(value)]
             for option, value in self.rule.items()
             if option != "claim"
         }
-        return self.to_dict() | {"rule": rule}
+        plan = self.plan and (self.plan.get("arguments") or self.plan)
+        return replace(self, rule=rule, plan=plan, statement="", versions=None).to_dict()
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the manifest, unless the path holds a different one."""
@@ -224,6 +237,7 @@ def make_manifest(split: Split, locked: pd.DataFrame) -> Manifest:
         fingerprint={"rows": digest(sorted(keys)), "columns": columns},
         rows=rows,
         batches=batches,
+        versions=versions_with("numpy", "scipy", "pandas", "pyarrow"),
     )
 
 
@@ -252,7 +266,7 @@ def open_manifest(path: str | PathLike[str]) -> Manifest:
     damaged = [key for key, kind in CONTENTS.items() if key not in content or not isinstance(content[key], kind)]
     if not damaged:
         manifest = Manifest(
-            **{key: content[key] for key in CONTENTS}, path=file.resolve(), batches=content.get("batches")
+            **{key: content[key] for key in (*CONTENTS, *OPTIONAL) if key in content}, path=file.resolve()
         )
         damaged = _damaged_batches(manifest) if _is_consistent(manifest) else ["rows", "fingerprint"]
         if not damaged:
