@@ -12,7 +12,7 @@ import streamlit as st
 import testsize as ts
 from testsize.display.document import Table
 from testsize.display.markdown import escaped
-from testsize.inputs.tables import find_partitions, long_columns, paths_in, roles_of
+from testsize.inputs.tables import find_partitions, paths_in, roles_of
 from testsize.support.calls import python_call
 from testsize.support.wording import counted
 from ui import drawing
@@ -225,8 +225,8 @@ def _outline(file: io.BytesIO, options: Mapping[str, Any]) -> Outline:
             name for name in table.columns if table[name].dtype.kind == "M" or re.search("date|time|year", name.lower())
         ],
         unique=[name for name in table.select_dtypes(["str", "integer"]).columns[:3] if table[name].is_unique],
-        likely=ts.suggest_columns(table),
+        likely=(likely := ts.suggest_columns(table)),
         partitions={each.name: each.test_label for each in find_partitions(table) if each.needs_choice},
-        likely_long=long_columns(table),
+        likely_long=(*likely.get("model", ()), *likely.get("item", ())),
         preview=Table(list(head.columns), head.to_numpy().tolist(), caption, text_columns=0),
     )

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from testsize.evaluation.folds import RefittedFolds
-from testsize.evaluation.suggestions import suggest_columns
 from testsize.inputs.cells import Column, Conventions
 from testsize.inputs.columns import column_of, names_in
 from testsize.inputs.roles.folds import refuse_unnamed_repeats, select_folded, without_folds
@@ -31,9 +30,11 @@ class NamedClasses(dict[Any, str]):
 
 def ask_for_unit(table: pd.DataFrame, taken: Sequence[str], if_independent: str) -> str:
     """The message for a caller who has not said what is independent."""
+    from testsize.evaluation.suggestions import suggest_columns
+
     likely = [name for name in suggest_columns(table)["cluster"] if name not in taken]
     example = f"cluster={str(likely[0] if likely else 'donor')!r}"
-    hint = f" Likely columns: {quoted(likely, most=4)}." if likely else " No column looks like one."
+    hint = f" Likely columns: {quoted(likely, most=4)}." if likely else " No column is plainly one."
     return (
         f"Name the independent unit, as in {example}, or say that rows are independent with {if_independent}. "
         f"Rows that share a donor, site or passage make intervals too narrow if counted one by one.{hint}"

@@ -4,7 +4,6 @@ from testsize.inputs.nested import paths_in
 from testsize.inputs.roles.partitions import find_partitions
 from testsize.inputs.roles.table import MODEL_FILE, roles_of
 from testsize.inputs.tables.reading import open_table, read_table
-from testsize.inputs.tables.several import long_columns
 from testsize.inputs.tables.writing import TableFile, format_of
 
 __all__ = [
@@ -12,7 +11,6 @@ __all__ = [
     "TableFile",
     "find_partitions",
     "format_of",
-    "long_columns",
     "open_table",
     "paths_in",
     "read_table",

@@ -10,7 +10,6 @@ import pandas as pd
 
 from testsize.inputs.columns import names_in
 from testsize.inputs.roles.table import MODEL_FILE, ROLES
-from testsize.inputs.tables.formats.header import name_key
 from testsize.inputs.tables.sources import Origin
 from testsize.support.errors import InputError
 from testsize.support.files import identity, user_path
@@ -19,8 +18,6 @@ Origins = Sequence[Origin] | Mapping[str, Origin]
 # lm-evaluation-harness writes one such file for each task, in a folder for each model.
 _TASK_FILE = re.compile(r"samples_(.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl(\.gz)?")
 _ENDING = re.compile(r"(\.(csv|tsv|txt|jsonl?|ndjson|parquet|xlsx?))?(\.gz)?$", re.IGNORECASE)
-_MODEL_NAMES = ("model", "model name", "system")
-_ITEM_NAMES = ("item", "item id", "question", "question id", "doc id", "id")
 
 
 def read_several(sources: Origins, read: Callable[..., pd.DataFrame], options: Mapping[str, Any]) -> pd.DataFrame:
@@ -45,19 +42,6 @@ def read_several(sources: Origins, read: Callable[..., pd.DataFrame], options: M
     stacked = pd.concat(tables, ignore_index=True)
     stacked.attrs = tables[0].attrs
     return stacked
-
-
-def long_columns(table: pd.DataFrame) -> tuple[str, ...]:
-    """A guess at the model's column and the item's, to offer to a user. Empty unless the table looks long."""
-
-    def first(names: Sequence[str]) -> str | None:
-        usable = {name_key(str(name)): str(name) for name in table.select_dtypes(["str", "category", "integer"])}
-        return next(
-            (usable[name] for name in names if name in usable and 1 < table[usable[name]].nunique() < len(table)), None
-        )
-
-    model, item = first(_MODEL_NAMES), first(_ITEM_NAMES)
-    return (model, item) if model and item else ()
 
 
 def _path(file: Any) -> Path:

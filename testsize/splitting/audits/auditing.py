@@ -39,7 +39,7 @@ MOST_WAYS_OUT = 4
 
 @dataclass(frozen=True)
 class Audit(Result):
-    """What an audit found. A split has passed only if it is both `ok` and `complete`.
+    """What an audit found. A split has `passed` only if it is both `ok` and `complete`.
 
     Attributes
     ----------
@@ -86,6 +86,11 @@ class Audit(Result):
     deployment: list[Shift] | None
     notes: list[str]
     warnings: list[str]
+
+    @property
+    def passed(self) -> bool:
+        """Whether all that matters was checked, and no leak was found."""
+        return self.ok and self.complete
 
 
 def audit(

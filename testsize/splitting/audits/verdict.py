@@ -12,7 +12,7 @@ from testsize.inputs.roles.times import holds_dates
 from testsize.splitting.audits.leaks import Leak
 from testsize.splitting.audits.roles import Roles
 from testsize.splitting.columns.keys import ranked
-from testsize.splitting.columns.names import names_id, names_person, names_site
+from testsize.splitting.columns.names import names_id, names_person, names_site, names_source
 from testsize.splitting.columns.reading import in_number_order
 from testsize.splitting.columns.units import Grouping
 from testsize.support.wording import counted, listed
@@ -67,12 +67,12 @@ def unchecked_columns(
         if holds_dates(column):
             way = f"For a claim about a future period, give time={name!r}."
             found += [] if timed else [Unchecked("time", False, f"the order of {name!r}", way, str(name))]
-        elif _may_be_id(column) and (shared := _shared(column, roles, whole)):
+        elif may_be_id(column) and (shared := _shared(column, roles, whole)):
             found.append(shared)
     return sorted(found, key=lambda each: (not each.matters, not names_person(each.column)))
 
 
-def _may_be_id(column: pd.Series) -> bool:
+def may_be_id(column: pd.Series) -> bool:
     """By its name; or as text with many values, serial numbers, or long codes of one length."""
     if column.dtype.kind not in "iufOUS":
         return False
@@ -101,7 +101,7 @@ def _shared(column: pd.Series, roles: Roles, whole: Sequence[Grouping]) -> Unche
         return None
     many, kind = values > FEW_VALUES, "site" if names_site(name) else "id"
     coarser = not whole or any(not len(unit.straddlers(np.where(known, ids.codes, -1))) for unit in whole)
-    if not (kind == "site" or names_person(name) or (many and (coarser or names_id(name)))):
+    if not (kind == "site" or names_person(name) or names_source(name) or (many and (coarser or names_id(name)))):
         return None
     if kind == "site":
         return _on_both_sides(kind, ids.name, shared, values)
