@@ -4,7 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from ui.form import note_page
+from ui.choices import keep_in_tab
+from ui.fields import start_page
 from ui.server import loading
 
 HERE = Path(__file__).parent
@@ -19,7 +20,8 @@ pages = [
     st.Page("views/evaluate.py", title="Evaluate"),
 ]
 page = st.navigation(pages, position="top")
-note_page(page.title)
+start_page(page.title)
+keep_in_tab()
 with st.container(horizontal=True, gap=None, key="narrow-menu"):
     for each in pages:
         st.page_link(each)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
@@ -56,7 +57,7 @@ def chromium():
 
 def new_window(browser):
     """With an empty cache. Each of its pages is a visitor of their own to the app."""
-    window = browser.new_context(viewport={"width": 1366, "height": 850})
+    window = browser.new_context(viewport={"width": 1280, "height": 800})
     window.set_default_timeout(PATIENCE * 1000)
     return window
 
@@ -90,4 +91,10 @@ def upload(page, path):
 
 
 def button(page, name):
-    return page.locator(".stButton button:visible, .stDownloadButton button:visible", has_text=name).first
+    return page.locator(".stButton button:visible", has_text=name).first
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        button(page, name).click()
+    return Path(download.value.path()).read_bytes()

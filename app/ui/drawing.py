@@ -1,6 +1,8 @@
 """Results on the page. Every string of a result may hold a user's labels, and stays text."""
 
 import html
+import secrets
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -14,11 +16,16 @@ from testsize.display.document import Block, Document, Figure, Paragraph, visibl
 from testsize.display.export import draw
 from testsize.display.markdown import escaped
 from testsize.display.theme import CONFIG
+from testsize.support.messages import Option, parts_of, worded
 from testsize.support.results import Result
+from testsize.support.wording import listed
+from ui.choices import choices
+from ui.fields import page, spelled
 from ui.form import Form
 from ui.recipe import Recipe
 
 Found = TypeVar("Found")
+DOWNLOAD = "download-"  # starts each download's key, by which page.js knows it
 MEDIA = {"html": "text/html", "csv": "text/csv", "json": "application/json"}
 
 
@@ -73,9 +80,17 @@ def calls(recipe: Recipe) -> None:
         st.code("\n".join(recipe.shell), language="bash")
 
 
-def download(label: str, name: str, content: Callable[[], str] | str | bytes, **looks: Any) -> None:
+def download(label: str, name: str, content: Callable[[], str | bytes] | str | bytes, **looks: Any) -> None:
+    """The file is made by the redraw that the press causes, so it holds whatever was typed just before."""
+    if not st.button(label, key=f"{DOWNLOAD}{name}", icon=":material/download:", **looks):
+        return
     media = MEDIA.get(name.rpartition(".")[2], "application/octet-stream")
-    st.download_button(label, content, name, media, on_click="ignore", icon=":material/download:", **looks)
+    file = content() if callable(content) else content
+    st.download_button(name, file, name, media, key=f"delivery-{secrets.token_hex()}", on_click="ignore")
+
+
+def _download_pressed() -> bool:
+    return any(st.session_state[key] for key in st.session_state if str(key).startswith(DOWNLOAD))
 
 
 def download_result(label: str, name: str, result: Result, **looks: Any) -> None:
@@ -87,16 +102,26 @@ def download_result(label: str, name: str, result: Result, **looks: Any) -> None
 
 @contextmanager
 def messages(*forms: Form) -> Iterator[None]:
-    """The library's refusals appear here, in its own words."""
+    """The library's refusals appear here, in the page's words. Where two inputs share a keyword, `forms` decide."""
     try:
         yield
     except ts.InputError as error:
-        refusal(str(error), *forms)
+        refusal(error.message, *forms)
 
 
 def refusal(message: str, *forms: Form) -> None:
-    glossary = [found for form in forms if (found := form.glossary(message))]
-    st.error("\n\n".join(map(escaped, [*message.splitlines(), *glossary])))
+    """Shows the message and, by drawing the page again if need be, each input that it names."""
+    fields, chosen = ChainMap(*(form.fields for form in forms), page().fields), choices()
+    named = {part.name for part in parts_of(message) if isinstance(part, Option)}
+    folds = {fields[name].fold for name in named if name in fields} - {""}
+    if not (named - fields.keys() <= chosen.asked and folds <= chosen.opened):
+        chosen.asked |= named
+        chosen.opened |= folds
+        st.rerun()
+    lines = worded(message, partial(spelled, fields=fields)).splitlines()
+    if folds:
+        lines.append(f"Look under {listed(f'“{title}”' for title in sorted(folds))}.")
+    st.error("\n\n".join(map(escaped, lines)))
 
 
 @contextmanager
@@ -119,10 +144,16 @@ def progress(task: str) -> Iterator[None]:
 
 
 def remembered(slot: str, inputs: object, work: Callable[[], Found]) -> Found:
-    """This visitor's last result in `slot` if it came from these very inputs, and otherwise that of `work`."""
+    """This visitor's last result or refusal in `slot` if it came from these very inputs, and otherwise `work`'s."""
     if not _holds(slot, inputs):
-        st.session_state[slot] = inputs, work()
-    return cast(Found, st.session_state[slot][1])
+        try:
+            st.session_state[slot] = inputs, work()
+        except ts.InputError as error:
+            st.session_state[slot] = inputs, ts.InputError(error.message)  # without the frames, which hold the table
+    found = st.session_state[slot][1]
+    if isinstance(found, ts.InputError):
+        raise ts.InputError(found.message)
+    return cast(Found, found)
 
 
 def _holds(slot: str, inputs: object) -> bool:
@@ -130,18 +161,26 @@ def _holds(slot: str, inputs: object) -> bool:
 
 
 def on_request(
-    form: Form, also: object, action: str, prompt: str, work: Callable[[], Found], ready: bool = True
+    form: Form,
+    also: object,
+    action: str,
+    prompt: str,
+    work: Callable[[], Found],
+    ready: bool = True,
+    logged: bool = False,
 ) -> Found | None:
-    """A button, and from when it is pressed until an input changes, what `work` found. Nothing stale is shown."""
+    """A button, and from when it is pressed until an input changes, what `work` found. Nothing stale is shown.
+
+    A download that is pressed as an input changes counts as the button too, unless the work is `logged` as a look.
+    """
     slot, inputs, place = f"{form.scope}.result", (form.given, also), st.empty()
     if ready and _holds(slot, inputs):
         return remembered(slot, inputs, work)
     with place.container():
         st.info(prompt)
         pressed = st.button(action, type="primary", disabled=not ready, key=f"{form.scope}.go")
-    if not (pressed and ready):
+    if not (ready and (pressed or (_download_pressed() and not logged))):
         return None
-    with progress(action):
-        found = remembered(slot, inputs, work)
     place.empty()
-    return found
+    with progress(action):
+        return remembered(slot, inputs, work)

@@ -1,124 +1,140 @@
 """Inputs named after the library's keywords. They set no limits, so a bad value gets the library's own message."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from ui.choices import choices
+from ui.fields import Field, page
+
 Value = TypeVar("Value")
-JARGON = ("icc", "sd", "rng", "na", "pred")
-
-
-def note_page(title: str) -> None:
-    """Streamlit ties an input to one page and forgets it on leaving. So each stay on a page gets inputs of its own."""
-    last, stay = st.session_state.get("stay", (None, 0))
-    st.session_state["stay"] = title, stay + (title != last)
 
 
 def input_key(name: str) -> str:
-    return f"{name}.{st.session_state['stay'][1]}"
+    """Streamlit ties an input to one page, so one that is on two pages needs a key on each."""
+    return f"{name}.{page().title}"
 
 
 class Form:
-    """Draws inputs, and gathers in `given` those that are filled in. A `lasting` form remembers their values."""
+    """Draws inputs, and gathers in `given` those that are filled in.
 
-    def __init__(self, scope: str, lasting: bool = True, fold: str = "") -> None:
-        self.scope, self.lasting = scope, lasting
-        self.fold = fold  # the title that its inputs are folded away under, if they all are
+    An input only shows its value, which lives in `store` and changes when the visitor changes it. So hiding an input,
+    or one of its options, forgets nothing. By default the store is the one that survives a reload.
+    """
+
+    def __init__(self, scope: str, store: MutableMapping[str, Any] | None = None) -> None:
+        self.scope, self.store = scope, choices().values if store is None else store
         self.given: dict[str, Any] = {}
-        self.labels: dict[str, str] = {}
+        self.fields: dict[str, Field] = {}
 
     def within(self, name: str) -> "Form":
-        """For inputs that start afresh whenever `name` changes. What they gather is still this form's."""
-        part = Form(f"{self.scope}.{name}", self.lasting)
-        part.given, part.labels = self.given, self.labels
+        """For inputs that have a value of their own for each `name`. What they gather is still this form's."""
+        part = Form(f"{self.scope}.{name}", self.store)
+        part.given, part.fields = self.given, self.fields
         return part
+
+    def get(self, keyword: str, otherwise: Any = None) -> Any:
+        """An input's value, whether or not it is on the page."""
+        return self.store.get(f"{self.scope}.{keyword}", otherwise)
+
+    def set(self, keyword: str, value: Any) -> None:
+        """Changes an input on the visitor's behalf, as from a button's callback."""
+        self.store[f"{self.scope}.{keyword}"] = value
+
+    def asked(self, keyword: str) -> bool:
+        """Whether a message has named this option. An input that is usually left out must then be drawn."""
+        return keyword in choices().asked
+
+    def stands_for(self, keyword: str, *options: str) -> None:
+        """Says that the input `keyword`, which has been drawn, is the one meant by messages about these options."""
+        for fields in (self.fields, page().fields):
+            fields |= dict.fromkeys(options, self.fields[keyword])
 
     def number(
         self, keyword: str, label: str, help: str, value: float | None = None, step: float = 0.01, blank: str = ""
     ) -> float | None:
-        """A whole number if `step` is an int. It can be emptied if `blank` says what that means."""
-        whole, shared, value = isinstance(step, int), self._shared(keyword, label, help), self._last(keyword, value)
-        value = value if whole or value is None else float(value)
-        start = _emptiable(shared["key"], value) if blank else value
-        found = st.number_input(value=start, step=step, format="%d" if whole else "%.15g", placeholder=blank, **shared)
-        if not (whole or found is None or found == value):
-            found = float(f"{found:.15g}")  # the step buttons leave crumbs, such as 0.30000000000000004
-        return self._kept(keyword, found)
+        """A whole number if `step` is an int. It can be emptied if it starts empty, or `blank` says what that means."""
+        kind = int if isinstance(step, int) else float
+
+        def tidy(typed: float | None) -> float | None:  # the step buttons leave crumbs, such as 0.30000000000000004
+            return typed if typed is None or kind is int else float(f"{typed:.15g}")
+
+        held = self._held(keyword, value)
+        held = None if held is None else kind(held)
+        st.number_input(
+            value=None if blank or value is None else kind(value),  # only an input that starts empty can be emptied
+            step=step,
+            format="%d" if kind is int else "%.15g",
+            placeholder=blank,
+            **self._showing(keyword, label, help, held, tidy),
+        )
+        return self._gathered(keyword, held)
 
     def text(self, keyword: str, label: str, help: str, blank: str = "") -> str | None:
-        shared = self._shared(keyword, label, help)
-        return self._kept(
-            keyword, st.text_input(value=self._last(keyword, "") or "", placeholder=blank, **shared) or None
-        )
+        held: str = self._held(keyword, "")
+        st.text_input(placeholder=blank, **self._showing(keyword, label, help, held))
+        return self._gathered(keyword, held.strip() or None)
 
     def flag(self, keyword: str, label: str, help: str, value: bool = False) -> bool:
-        return self._kept(keyword, st.checkbox(value=self._last(keyword, value), **self._shared(keyword, label, help)))
+        held: bool = self._held(keyword, value)
+        st.checkbox(**self._showing(keyword, label, help, held))
+        return self._gathered(keyword, held)
 
     def choice(
         self, keyword: str, label: str, help: str, options: Mapping[Value, str], value: Any = None, radio: bool = False
     ) -> Value:
         """One of `options`, which are the app's own words. It starts on `value`, or else on the first."""
         draw: Any = st.radio if radio else st.selectbox
-        spelled = {"default" if option is None else option: option for option in options}  # to a widget, None is blank
-        value = self._last(keyword, value)
-        found = draw(
-            options=list(spelled),
-            index=list(options).index(value) if value in options else 0,
-            format_func=lambda name: options[spelled[name]],
-            **self._shared(keyword, label, help),
-        )
-        return self._kept(keyword, spelled[found])
+        start = value if value in options else next(iter(options))
+        held = self._held(keyword, start)
+        shown: Value = held if held in options else start
+        names = {option: "default" if option is None else option for option in options}  # to a widget, None is blank
+        meant = {name: option for option, name in names.items()}
+        showing = self._showing(keyword, label, help, names[shown], meant.get, options)
+        draw(options=list(meant), format_func=lambda name: options[meant[name]], **showing)
+        return self._gathered(keyword, shown)
 
     def one_of(
-        self, keyword: str, label: str, help: str, names: Sequence[str], likely: Sequence[str] = (), blank: str = "None"
-    ) -> str | None:
+        self, keyword: str, label: str, help: str, names: Sequence[Any], likely: Sequence[Any] = (), blank: str = "None"
+    ) -> Any:
         """One of the user's columns or labels, or none. It starts on the first that is `likely`."""
-        shared, value = self._shared(keyword, label, help), self._last(keyword, next(iter(likely), None))
-        index = _emptiable(shared["key"], value if value in names else None)
-        found: str | None = st.selectbox(options=names, index=index, placeholder=blank, **shared)
-        return self._kept(keyword, found)
+        held = self._held(keyword, next(iter(likely), None))
+        shown = next((name for name in names if name == held), None)
+        st.selectbox(options=names, index=None, placeholder=blank, **self._showing(keyword, label, help, shown))
+        return self._gathered(keyword, shown)
 
     def some_of(
         self, keyword: str, label: str, help: str, names: Sequence[str], start: Sequence[str] = (), blank: str = "None"
     ) -> list[str]:
-        start = [name for name in self._last(keyword, start) if name in names]
-        shared = self._shared(keyword, label, help)
-        return self._kept(keyword, st.multiselect(options=names, default=start, placeholder=blank, **shared))
+        shown = [name for name in self._held(keyword, list(start)) if name in names]
+        st.multiselect(options=names, placeholder=blank, **self._showing(keyword, label, help, shown))
+        return self._gathered(keyword, shown)
 
-    def glossary(self, message: str) -> str:
-        """Which inputs the keywords in a library's message stand for."""
+    def _held(self, keyword: str, start: Any) -> Any:
+        return self.store.setdefault(f"{self.scope}.{keyword}", start)
 
-        def named(keyword: str) -> bool:
-            no_english = "_" in keyword or keyword in JARGON
-            return bool(re.search(rf"\b{keyword}\b" if no_english else rf"\b{keyword}=|^{keyword}\b", message))
+    def _showing(
+        self,
+        keyword: str,
+        label: str,
+        help: str,
+        shown: Any,
+        read: Callable[[Any], Any] = lambda typed: typed,
+        options: Mapping[Any, str] | None = None,
+    ) -> dict[str, Any]:
+        """The arguments that make a widget show a value, and hand any change to the store."""
+        self.fields[keyword] = page().fields[keyword] = Field(label, page().fold, options or {})
+        key = input_key(f"{self.scope}.{keyword}")
+        if key not in st.session_state or st.session_state[key] != shown:  # setting it always would wipe typing
+            st.session_state[key] = shown
 
-        meant = [
-            f"{keyword} is “{label}”"
-            for keyword, label in self.labels.items()
-            if named(keyword) and (self.fold or keyword not in label.lower().split())
-        ]
-        where = f"Under “{self.fold}”" if self.fold else "On this page"
-        return f"{where}, {'; '.join(meant)}." if meant else ""
+        def keep() -> None:
+            self.set(keyword, read(st.session_state[key]))
 
-    def _shared(self, keyword: str, label: str, help: str) -> dict[str, Any]:
-        self.labels[keyword] = label
-        return {"label": label, "help": help, "key": input_key(f"{self.scope}.{keyword}")}
+        return {"label": label, "help": help, "key": key, "on_change": keep, "persist_state": "session"}
 
-    def _last(self, keyword: str, otherwise: Any) -> Any:
-        return st.session_state.get(f"{self.scope}.{keyword}.last", otherwise)
-
-    def _kept(self, keyword: str, value: Value) -> Value:
-        if self.lasting:
-            st.session_state[f"{self.scope}.{keyword}.last"] = value
+    def _gathered(self, keyword: str, value: Value) -> Value:
         if not (value is None or value is False or value == []):
             self.given[keyword] = value
         return value
-
-
-def _emptiable(key: str, start: object) -> Any:
-    """Only an input whose default is None can be emptied, so its first value goes in through its state."""
-    if start is not None and key not in st.session_state:
-        st.session_state[key] = start
-    return None

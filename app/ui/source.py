@@ -16,6 +16,7 @@ from testsize.inputs.tables import find_partitions, paths_in, roles_of
 from testsize.support.calls import python_call
 from testsize.support.wording import counted
 from ui import drawing
+from ui.fields import fold
 from ui.form import Form, input_key
 from ui.recipe import Recipe
 
@@ -141,9 +142,9 @@ def ask_for_table(page: str, label: str, help: str) -> Source | None:
     else:
         return None
 
-    form, notice = Form(f"{page}.{key}.reading", fold="How to read the file"), st.container()
+    form, notice = Form(f"{page}.{key}.reading"), st.container()
     if key != "example":
-        with st.expander(form.fold):
+        with fold("How to read the file"):
             _reading_inputs(form)
     with notice, drawing.messages(form):
         outline = drawing.remembered(

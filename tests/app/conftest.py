@@ -1,17 +1,42 @@
 import html
+import os
 import re
 import shlex
 import sys
 from pathlib import Path
+from unittest.mock import patch
+from urllib.parse import urlsplit
 
 import pytest
+import streamlit as st
 from click.testing import CliRunner
 from streamlit.testing.v1 import AppTest
 
+from benchmarks import browsing
 from testsize.cli import main
 
 APP = Path(__file__).parents[2] / "app"
 INPUTS = ("number_input", "selectbox", "multiselect", "radio", "checkbox", "toggle", "text_input", "file_uploader")
+# Runs first in the server. It notes and stops any reach beyond loopback, and notes every file opened for writing.
+WATCH = """
+import os, re, sys
+
+COMPILED = re.compile("__pycache__|[.]pyc")
+
+log = open("watched.txt", "w", buffering=1)
+
+def watch(event, details):
+    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
+        address = details[0] if "get" in event else details[1]
+        if (address[0] if isinstance(address, tuple) else address) != "127.0.0.1":
+            print(event, address, file=log)
+            raise OSError("not loopback")
+    if event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR):
+        if isinstance(details[0], (str, bytes, os.PathLike)) and not COMPILED.search(str(details[0])):
+            print(event, details[0], file=log)
+
+sys.addaudithook(watch)
+"""
 
 
 class Visitor:
@@ -58,6 +83,13 @@ class Visitor:
     def press(self, label):
         self.button(label).click()
         return self.run()
+
+    def download(self, label):
+        """The bytes of the file that a download's button delivers."""
+        with patch.object(st, "download_button", wraps=st.download_button) as delivered:
+            self.press(label)
+        content = delivered.call_args.args[1]
+        return content.encode() if isinstance(content, str) else content
 
     def upload(self, name, content):
         self.app.file_uploader[0].set_value(
@@ -124,3 +156,50 @@ def visit(tmp_path, monkeypatch):
 def own_main_module(monkeypatch):
     """Streamlit leaves the app as __main__, which a worker process that a later test spawns would run."""
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
+@pytest.fixture(scope="module")
+def window():
+    if browsing.chromium_path() is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs Chromium on PATH")
+    with browsing.chromium() as found:
+        yield browsing.new_window(found)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    with browsing.served(folder, WATCH) as address:
+        yield address, folder / "watched.txt"
+
+
+@pytest.fixture
+def open_page(window, server):
+    """Opens an address for a new visitor. Afterwards, neither side may have asked another host or written a file."""
+    (address, watched), asked, pages = server, [], []
+
+    def opened(path=""):
+        pages.append(page := window.new_page())
+        page.on("request", lambda request: asked.append(request.url))
+        page.on("websocket", lambda connection: asked.append(connection.url))
+        # The page's policy stops a request before it is made, so those attempts are gathered too.
+        page.expose_function("blocked", lambda url: asked.append(f"blocked://{url}"))
+        page.add_init_script("addEventListener('securitypolicyviolation', event => blocked(event.blockedURI))")
+        page.goto(path if path.startswith(address) else f"{address}/{path}")
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
+    hosts = {urlsplit(url.removeprefix("blob:")).netloc for url in asked if not url.startswith("data:")}
+    assert hosts == {urlsplit(address).netloc}
+    assert watched.read_text() == ""
+
+
+@pytest.fixture
+def saved(tmp_path_factory):
+    def save(table):
+        table.to_csv(path := tmp_path_factory.mktemp("upload") / "table.csv", index=False)
+        return path
+
+    return save

@@ -2,10 +2,8 @@
 
 import io
 import json
-import os
 import socket
 import time
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pandas as pd
@@ -13,86 +11,15 @@ import pytest
 
 import testsize as ts
 from benchmarks import browsing
-from benchmarks.browsing import answer, button, enter, pick, upload
+from benchmarks.browsing import answer, button, downloaded, enter, pick, upload
 
 EXAMPLE = ts.example()
-# Runs first in the server. It notes and stops any reach beyond loopback, and notes every file opened for writing.
-WATCH = """
-import os, sys
-
-log = open("watched.txt", "w", buffering=1)
-
-def watch(event, details):
-    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
-        address = details[0] if "get" in event else details[1]
-        if (address[0] if isinstance(address, tuple) else address) != "127.0.0.1":
-            print(event, address, file=log)
-            raise OSError("not loopback")
-    if event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR):
-        if isinstance(details[0], (str, bytes, os.PathLike)) and "__pycache__" not in str(details[0]):
-            print(event, details[0], file=log)
-
-sys.addaudithook(watch)
-"""
 RESAMPLES = 4000
 PRESS_AT = """(_, time) => {
     const look = () => window.sawProgress ||= Boolean(document.querySelector("[role=progressbar]"));
     new MutationObserver(look).observe(document.body, {childList: true, subtree: true});
     setTimeout(() => document.querySelector(".stButton button[kind=primary]").click(), time - Date.now());
 }"""
-
-
-@pytest.fixture(scope="module")
-def window():
-    if browsing.chromium_path() is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs Chromium on PATH")
-    with browsing.chromium() as found:
-        yield browsing.new_window(found)
-
-
-@pytest.fixture(scope="module")
-def server(window, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("server")
-    with browsing.served(folder, WATCH) as address:
-        yield address, folder / "watched.txt"
-
-
-@pytest.fixture
-def open_page(window, server):
-    """Opens an address for a new visitor. Afterwards, neither side may have asked another host or written a file."""
-    (address, watched), asked, pages = server, [], []
-
-    def opened(path=""):
-        pages.append(page := window.new_page())
-        page.on("request", lambda request: asked.append(request.url))
-        page.on("websocket", lambda connection: asked.append(connection.url))
-        # The page's policy stops a request before it is made, so those attempts are gathered too.
-        page.expose_function("blocked", lambda url: asked.append(f"blocked://{url}"))
-        page.add_init_script("addEventListener('securitypolicyviolation', event => blocked(event.blockedURI))")
-        page.goto(path if path.startswith(address) else f"{address}/{path}")
-        return page
-
-    yield opened
-    for page in pages:
-        page.close()
-    hosts = {urlsplit(url.removeprefix("blob:")).netloc for url in asked if not url.startswith("data:")}
-    assert hosts == {urlsplit(address).netloc}
-    assert watched.read_text() == ""
-
-
-@pytest.fixture
-def saved(tmp_path_factory):
-    def save(table):
-        table.to_csv(path := tmp_path_factory.mktemp("upload") / "table.csv", index=False)
-        return path
-
-    return save
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        button(page, name).click()
-    return Path(download.value.path()).read_bytes()
 
 
 def test_a_plan_is_changed_and_its_link_restores_it(open_page):

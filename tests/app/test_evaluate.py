@@ -146,7 +146,7 @@ def test_a_workbook_of_several_sheets(visit):
         EXAMPLE.head(600).to_excel(book, sheet_name="first", index=False)
         EXAMPLE.head(400).to_excel(book, sheet_name="second", index=False)
     visitor = visit("evaluate").upload("book.xlsx", Path("book.xlsx").read_bytes())
-    assert "Under “How to read the file”, sheet is “Excel sheet”" in visitor.errors[0]
+    assert "“Excel sheet”" in visitor.errors[0] and "“How to read the file”" in visitor.errors[0]
     assert reproduced(visitor.set("Excel sheet", "second").set("Site", None).press("Evaluate")).rows == 400
 
 
@@ -158,7 +158,7 @@ def test_columns_of_images_or_lists_are_passed_over(visit):
 def test_a_refusal_points_to_the_input_that_settles_it(visit):
     table = EXAMPLE.assign(p=EXAMPLE["p"].mask(EXAMPLE.index < 3))
     visitor = visit("evaluate").upload("gaps.csv", table.to_csv(index=False)).press("Evaluate")
-    assert "nan_policy is “Missing values”" in visitor.errors[0]
+    assert "“Missing values” set to “Drop those rows" in visitor.errors[0] and "nan_policy" not in visitor.errors[0]
     assert "1,195 rows" in visitor.set("Missing values", "omit").press("Evaluate").answer
 
 

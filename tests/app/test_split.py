@@ -40,7 +40,7 @@ def reproduced(visitor, output="testsize_example_split.csv"):
 def test_donors_stay_whole(example):
     example.press("Split")
     assert "No leak" in example.app.success[0].value
-    assert [each.label for each in example.app.get("download_button")] == ["Table with partitions", "Manifest"]
+    assert b"partition" in example.download("Table with partitions") and b"testsize" in example.download("Manifest")
     assert "Test set against development" in example.open("split.tab", "Audit").text
     table = reproduced(example)
     assert table.groupby("donor")["partition"].nunique().max() == 1

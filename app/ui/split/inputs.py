@@ -98,7 +98,7 @@ def _ask_for_size(form: Form, claim: str) -> str | None:
     ways |= {"test_sites": "A number of sites"} if claim == "new_sites" else {}
     ways |= {"cutoff": "Everything from a date on"} if claim == "future" else {}
     page, plan = Form(f"{form.scope}.page"), st.session_state.get("plan.current")
-    ways |= {"plan": "What my plan needs"} if plan or st.session_state.get(f"{page.scope}.size.last") == "plan" else {}
+    ways |= {"plan": "What my plan needs"} if plan or page.get("size") == "plan" else {}
     ways |= {} if claim in ("future", "new_region") else {"none": "No test set: cross-validate"}
     ways |= {"each_site": "No test set: leave out each site in turn"} if claim == "new_sites" else {}
     way = page.choice("size", "Size of the test set", "The Plan page says how large.", ways)
