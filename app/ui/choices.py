@@ -22,6 +22,10 @@ class Choices:
     asked: set[str] = field(default_factory=set)  # the options that a message has named
     opened: set[str] = field(default_factory=set)  # the folds that hold their inputs
 
+    def under(self, prefix: str) -> dict[str, Any]:
+        """A copy of the values whose names start so, which `values |= copy` brings back."""
+        return {name: value for name, value in self.values.items() if name.startswith(prefix)}
+
 
 def choices() -> Choices:
     found: Choices = st.session_state.setdefault("choices", Choices())

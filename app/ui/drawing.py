@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from itertools import groupby
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 import streamlit as st
 
 import testsize as ts
-from testsize.display.document import Block, Document, Figure, Paragraph, visible
+from testsize.display.document import Block, Document, Figure, Paragraph, respelled, visible
 from testsize.display.export import draw
 from testsize.display.markdown import escaped
 from testsize.display.theme import CONFIG
@@ -34,12 +34,13 @@ def heading(title: str, purpose: str) -> None:
     st.caption(purpose)
 
 
-def answer(sentence: str) -> None:
-    st.html(f'<p class="answer" role="status">{html.escape(visible(sentence))}</p>')
+def answer(sentence: str, tone: Literal["good", "caution", "bad"] = "good") -> None:
+    st.html(f'<p class="answer" data-tone="{tone}" role="status">{html.escape(visible(sentence))}</p>')
 
 
 def show(blocks: Iterable[Block]) -> None:
-    for is_figure, run in groupby(blocks, lambda block: isinstance(block, Figure)):
+    document = respelled(Document("", list(blocks)), partial(spelled, fields=page().fields))
+    for is_figure, run in groupby(document.blocks, lambda block: isinstance(block, Figure)):
         if not is_figure:
             st.html(draw(Document("", list(run)), "notebook"))
             continue

@@ -1,6 +1,6 @@
 """Inputs named after the library's keywords. They set no limits, so a bad value gets the library's own message."""
 
-from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -19,28 +19,29 @@ def input_key(name: str) -> str:
 class Form:
     """Draws inputs, and gathers in `given` those that are filled in.
 
-    An input only shows its value, which lives in `store` and changes when the visitor changes it. So hiding an input,
-    or one of its options, forgets nothing. By default the store is the one that survives a reload.
+    An input only shows its value, which lives in `choices()` and changes when the visitor changes it. So hiding an
+    input, or one of its options, forgets nothing. With `on_change`, the caller holds the values instead: each input
+    shows the value that it is given, and `on_change(keyword, value)` hears of a change before the page is drawn.
     """
 
-    def __init__(self, scope: str, store: MutableMapping[str, Any] | None = None) -> None:
-        self.scope, self.store = scope, choices().values if store is None else store
+    def __init__(self, scope: str, on_change: Callable[[str, Any], None] | None = None) -> None:
+        self.scope, self.on_change = scope, on_change
         self.given: dict[str, Any] = {}
         self.fields: dict[str, Field] = {}
 
     def within(self, name: str) -> "Form":
         """For inputs that have a value of their own for each `name`. What they gather is still this form's."""
-        part = Form(f"{self.scope}.{name}", self.store)
+        part = Form(f"{self.scope}.{name}", self.on_change)
         part.given, part.fields = self.given, self.fields
         return part
 
     def get(self, keyword: str, otherwise: Any = None) -> Any:
         """An input's value, whether or not it is on the page."""
-        return self.store.get(f"{self.scope}.{keyword}", otherwise)
+        return choices().values.get(f"{self.scope}.{keyword}", otherwise)
 
     def set(self, keyword: str, value: Any) -> None:
         """Changes an input on the visitor's behalf, as from a button's callback."""
-        self.store[f"{self.scope}.{keyword}"] = value
+        choices().values[f"{self.scope}.{keyword}"] = value
 
     def asked(self, keyword: str) -> bool:
         """Whether a message has named this option. An input that is usually left out must then be drawn."""
@@ -54,7 +55,7 @@ class Form:
     def number(
         self, keyword: str, label: str, help: str, value: float | None = None, step: float = 0.01, blank: str = ""
     ) -> float | None:
-        """A whole number if `step` is an int. It can be emptied if it starts empty, or `blank` says what that means."""
+        """A whole number if `step` is an int. `blank` says what it means to leave it empty."""
         kind = int if isinstance(step, int) else float
 
         def tidy(typed: float | None) -> float | None:  # the step buttons leave crumbs, such as 0.30000000000000004
@@ -62,8 +63,9 @@ class Form:
 
         held = self._held(keyword, value)
         held = None if held is None else kind(held)
+        may_be_empty = blank or value is None or self.on_change
         st.number_input(
-            value=None if blank or value is None else kind(value),  # only an input that starts empty can be emptied
+            value=None if may_be_empty else kind(value or 0),  # Streamlit puts any other default back
             step=step,
             format="%d" if kind is int else "%.15g",
             placeholder=blank,
@@ -112,7 +114,7 @@ class Form:
         return self._gathered(keyword, shown)
 
     def _held(self, keyword: str, start: Any) -> Any:
-        return self.store.setdefault(f"{self.scope}.{keyword}", start)
+        return start if self.on_change else choices().values.setdefault(f"{self.scope}.{keyword}", start)
 
     def _showing(
         self,
@@ -130,7 +132,7 @@ class Form:
             st.session_state[key] = shown
 
         def keep() -> None:
-            self.set(keyword, read(st.session_state[key]))
+            (self.on_change or self.set)(keyword, read(st.session_state[key]))
 
         return {"label": label, "help": help, "key": key, "on_change": keep, "persist_state": "session"}
 

@@ -77,7 +77,7 @@ def offer_presets(answers: Mapping[str, Any]) -> None:
 def ask_for_plan() -> tuple[Answers, Pilot | str | None, Form]:
     """The answers; the pilot, or what keeps it from being used; and the form, which knows the inputs' labels."""
     draft: Draft = st.session_state["plan.draft"]
-    form, so_far = Form(f"plan.{draft.edition}", st.session_state.setdefault("plan.shown", {})), dict[str, Any]()
+    form, so_far = Form(f"plan.{draft.edition}"), dict[str, Any]()
     frames = {name: st.container() for name in ("top", "goal", "pilot", "model", "design", "more")}
     places: dict[str, Any] = {"top": frames["top"]}
 
