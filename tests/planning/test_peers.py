@@ -47,7 +47,7 @@ def test_pmvalsampsize_net_benefit_and_its_other_measures(cases):
     theirs = simulated[1]["python"]
     assert ts.plan("net_benefit", risks=risks_of(simulated[0]), **common).rows in theirs["net_benefit_n_over_10_seeds"]
     for name, measure in theirs["additional_measures_width_0.1"].items():
-        if name != "F1-score":  # docs/planning.md says why; test_assurance.py checks ours
+        if name != "F1-score":  # docs/coming-from.md says why; test_assurance.py checks ours
             ours = ts.plan(name, risks=risks_of(simulated[0]), threshold=0.3, margin=0.05, method="wald")
             assert ours.rows == pytest.approx(measure["n"], rel=0.01)
 

@@ -188,7 +188,7 @@ def test_rileys_method_cites_the_paper_for_its_kind_of_outcome():
     assert "Archer" in continuous.methods and "10.1002/sim.8766" in continuous.methods
     assert continuous.rows == np.ceil((stats.norm.isf(0.025) / 0.1) ** 2 * (1 - 0.5) / 0.5 + 1)  # their formula
     assert "Riley" not in continuous.methods and "Riley" in binary.methods
-    # pmvalsampsize's size does not change with the slope, as docs/planning.md says; ours goes with its square.
+    # pmvalsampsize's size does not change with the slope, as docs/coming-from.md says; ours goes with its square.
     assert binary.replan(expected=0.8).rows == pytest.approx(0.64 * binary.rows, abs=1)
 
 

@@ -1,7 +1,7 @@
 """The distribution of a simulated quantity, from few studies with intervals and many with covariates alone.
 
-This is the difference estimator of a distribution function (Rao, Kovar and Mantel 1990), with the covariates as control
-variates. A quantile from 150 intervals is then typically off by one point, in place of three.
+This is the difference estimator of a distribution function, with the covariates as control variates.
+A quantile from 150 intervals is then typically off by one point, in place of three.
 """
 
 from typing import NamedTuple

@@ -1,0 +1,25 @@
+"""Settings of the manual's site, which `sphinx-build -W docs site` builds."""
+
+import testsize
+
+project = "testsize"
+release = testsize.__version__
+
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "sphinx.ext.napoleon"]
+templates_path = ["_templates"]
+
+# Links to headings are written as a git host reads them.
+myst_heading_anchors = 3
+
+# The docstrings say what an argument takes, and explain arguments and fields in groups.
+default_role = "literal"
+add_module_names = False
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"
+napoleon_custom_sections = [("Attributes", "params_style")]
+napoleon_use_param = False
+napoleon_use_rtype = False
+
+html_theme = "furo"
+html_show_copyright = False
+html_show_sourcelink = False
