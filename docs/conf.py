@@ -12,14 +12,19 @@ templates_path = ["_templates"]
 myst_heading_anchors = 3
 
 # The docstrings say what an argument takes, and explain arguments and fields in groups.
-default_role = "literal"
+default_role = "py:obj"
 add_module_names = False
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
+napoleon_attr_annotations = False
 napoleon_custom_sections = [("Attributes", "params_style")]
 napoleon_use_param = False
 napoleon_use_rtype = False
 
+# Some file systems would take the page of `Plan` for that of `plan`.
+autosummary_filename_map = {f"testsize.{name}": f"class.{name}" for name in testsize.__all__ if name[0].isupper()}
+
+smartquotes = False  # quotation marks and dashes are mostly code here
 html_theme = "furo"
 html_show_copyright = False
 html_show_sourcelink = False

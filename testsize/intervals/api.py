@@ -197,11 +197,22 @@ def compare(
 ) -> Comparison:
     """Model a's metric minus model b's on the same rows, with an interval and a p-value that agrees with it.
 
-    For "mean", give the two systems' scores: `compare("mean", scores_a, scores_b)`. For "ratio", give their
-    numerators: `compare("ratio", errors_a, errors_b, denominator=words)`, or a pair of columns if each has its own.
+    For several models against a baseline, with Holm's adjustment, use `evaluate`.
 
-    `noninferiority=0.02` tests, one-sided, that a is not worse than b by 0.02 or more. The other options are those of
-    `interval`. For several models against a baseline, with Holm's adjustment, use `evaluate`.
+    Parameters
+    ----------
+    metric, y
+        The metric and the outcomes, as in `interval`.
+    pred_a, pred_b
+        The two models' predictions. "mean" has no outcome, and takes just the two systems' scores:
+        `compare("mean", scores_a, scores_b)`.
+    denominator
+        For "ratio", which takes the two numerators: `compare("ratio", errors_a, errors_b, denominator=words)`. Give a
+        pair of columns if each system has its own.
+    noninferiority
+        Test, one-sided, that a is not worse than b by this much or more.
+    cluster, crossed, site, time, sample_weight, follow_up, censoring_by, fold, repeat, partition, part, **options
+        As in `interval`.
 
     Returns
     -------
@@ -277,10 +288,23 @@ def new_site(
 ) -> NewSite:
     """Where the metric will lie at one further site like these, with each site's own result and their average.
 
-    `cluster` is the independent unit within a site, if that is not the row. `method="auto"` averages over the unknown
-    between-site SD. "reml" is the usual meta-analysis with Hartung and Knapp's adjustment and k - 1 degrees of freedom,
-    and "reml_riley" has k - 2; both cover too rarely with few sites. Sites with fewer than `min_events` events or
-    non-events are named and not averaged: by default none, or 5 for REML. The other options are those of `interval`.
+    Parameters
+    ----------
+    metric, y, pred
+        The metric, the outcomes and the predictions, as in `interval`.
+    site
+        Each row's site.
+    cluster
+        Each row's independent unit within its site, if that is not the row itself.
+    min_events
+        A site with fewer events or non-events than this is named and not averaged. By default no site is left out for
+        this reason, but REML asks for 5.
+    method
+        "auto" averages over the unknown between-site SD. For k sites, "reml" is the usual meta-analysis with Hartung
+        and Knapp's adjustment and k - 1 degrees of freedom, and "reml_riley" has k - 2. Both cover too rarely with few
+        sites.
+    sample_weight, follow_up, censoring_by, partition, part, **options
+        As in `interval`.
 
     Returns
     -------

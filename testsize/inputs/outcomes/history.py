@@ -19,13 +19,23 @@ EVENT, COMPETING, CENSORED, EVENT_FREE = range(4)  # the order in which they are
 
 @dataclass(frozen=True)
 class FollowUp:
-    """How many rows had each fate by the horizon. The four counts add up to all of them."""
+    """How many rows had each fate by the horizon. The four counts add up to all of them.
+
+    Attributes
+    ----------
+    horizon
+        The time by which the fates are counted.
+    events, competing
+        The rows that had the event by then, and those that had a competing event.
+    censored, at_risk
+        The rows whose follow-up ended sooner, and those that were still followed with no event.
+    """
 
     horizon: float
     events: int
     competing: int
-    censored: int  # before the horizon
-    at_risk: int  # still followed at the horizon, with no event
+    censored: int
+    at_risk: int
 
     def __str__(self) -> str:
         counts = [counted(self.events, "event"), *[counted(self.competing, "competing event")] * (self.competing > 0)]
