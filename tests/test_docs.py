@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from sklearn.metrics import roc_auc_score
 
 import testsize as ts
+from benchmarks import ignoring_clusters
 from testsize.cli import main
 from testsize.metrics import METRICS
 
@@ -66,6 +67,13 @@ def test_the_calls_for_newcomers_run():
 def test_ci_runs_the_readmes_test_command():
     command = next(line for block in blocks(PAGES[0], "sh") for line in block.splitlines() if "pytest" in line)
     assert command in (ROOT / ".ci/run").read_text()
+
+
+def test_the_readmes_picture_is_what_the_package_gives():
+    stated = re.search(r"(\d+)% hold the true AUC. Counting donors, (\d+)% do", PAGES[0].read_text(encoding="utf-8"))
+    limits = ignoring_clusters.simulate(ignoring_clusters.STUDIES)
+    coverage = 100 * ignoring_clusters.holds_truth(limits).mean(axis=1)
+    assert coverage.tolist() == pytest.approx([int(share) for share in stated.groups()], abs=0.5)
 
 
 def test_the_reference_names_everything():
