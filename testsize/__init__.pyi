@@ -26,8 +26,10 @@ from .planning import one_case_shift as one_case_shift
 from .planning import plan as plan
 from .planning import selection_optimism as selection_optimism
 from .splitting import Audit as Audit
+from .splitting import Manifest as Manifest
 from .splitting import Split as Split
 from .splitting import audit as audit
+from .splitting import open_manifest as open_manifest
 from .splitting import split as split
 from .support.errors import InputError as InputError
 from .support.errors import UndefinedMetricError as UndefinedMetricError

@@ -25,7 +25,7 @@ def run(arguments, **options):
 
 
 def test_every_flag_is_a_keyword_of_the_function():
-    own = {"file", "output", "overwrite", "plan", "as_json", "save", "sheet", "encoding", "max_megabytes"}
+    own = {"file", "output", "overwrite", "plan", "as_json", "save", "sheet", "header", "encoding", "max_megabytes"}
     assert {each.name for each in split.params} - own == set(splitting.split.__kwdefaults__)
 
 
@@ -103,7 +103,6 @@ def test_an_earlier_split_is_replaced_only_on_request_and_a_lock_never():
         ("-o parts.csv --save parts.csv", "already an input or an output"),
         ("-o parts.csv --id aliquot --manifest nowhere/lock.json", "folder does not exist"),
         ("-o parts.csv --save report.doc", "which format"),
-        ("-o parts.csv --manifest lock.json", "needs --id"),
         ("-o parts.csv --plan cohort.csv", "not a saved plan"),
         ("-o parts.csv --plan cohort.csv --test 0.2", "only one of"),
         ("-o parts.csv --cluster donor --test-clusters 500", "at most 299"),

@@ -129,11 +129,6 @@ def test_damaged_batches_are_refused(damage, tmp_path):
         locked.look(1)
 
 
-def test_looks_need_an_id():
-    with pytest.raises(ts.InputError, match="Give id"):
-        ts.split(pool(0.8), test=PLAN, cluster="user")
-
-
 def test_the_ppv_needs_labels_for_flagged_rows_alone():
     table = pool(0.9).assign(y=lambda rows: rows["truth"].where(rows["p"] >= 0.5))
     options = {"pred": "p", "cluster": None, "metrics": "precision", "require": "ppv>=0.7"}

@@ -51,7 +51,7 @@ def test_the_manifest_is_available_in_memory_and_ignores_row_order(cohort, locke
     manifest = split(cohort[::-1], **options).manifest
     assert manifest.to_json() == locked[0].read_text()
     assert split(cohort, rng=0).manifest is None
-    with pytest.raises(InputError, match="Save the manifest"):
+    with pytest.raises(InputError, match="Save it first"):
         look((manifest, locked[1]))
 
 

@@ -281,7 +281,6 @@ def test_the_table_is_untouched_and_the_labels_keep_its_index(cohort):
         ({"stratify": "aliquot"}, "the limit is 1,000"),
         ({"y": "y", "pos_label": "yes"}, "holds 0 and 1"),
         ({"id": "donor"}, "id must identify a row"),
-        ({"metrics": "auc"}, "needs id"),
         ({"id": "aliquot", "metrics": "auk"}, "auc"),
     ],
 )

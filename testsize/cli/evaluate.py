@@ -181,8 +181,7 @@ def _roles(options: dict[str, Any]) -> dict[str, Any]:
         return roles_of(options)
     from testsize.splitting import open_manifest
 
-    manifest = open_manifest(options["manifest"])
-    return roles_of(options | {"id": manifest.id, "covariates": manifest.columns})
+    return open_manifest(options["manifest"]).roles_with(options)
 
 
 @click.command()

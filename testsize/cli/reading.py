@@ -11,6 +11,7 @@ from testsize.cli.common import Command
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "sheet": {"metavar": "NAME", "help": "The Excel sheet to read."},
+    "header": {"type": int, "metavar": "ROW", "help": "The row that holds the columns' names, counting from 1."},
     "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark, where 1,234 could be read two ways."},
     "date_format": {"metavar": "FORMAT", "help": "How dates are written, such as %d/%m/%Y, or excel for day numbers."},
     "na": {"type": click.Choice(["missing", "text"]), "help": "What NA means among ids and labels."},

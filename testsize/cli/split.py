@@ -72,7 +72,7 @@ def _folds(ctx: click.Context, option: click.Parameter, value: str | None) -> in
 @click.option("--folds", metavar="N", callback=_folds, help="Folds of the development rows: a number, or site.")
 @click.option("--repeats", type=int, metavar="N", help="Draw the folds so many times, with a column for each.")
 @click.option("--inner-folds", type=int, metavar="N", help="Folds for tuning, with a column for each outer fold.")
-@click.option("--manifest", type=new_file, help="Lock the test set in this .json file. Needs --id.")
+@click.option("--manifest", type=new_file, help="Lock the test set in this .json file.")
 @click.option(
     "--metrics",
     "--metric",
@@ -110,17 +110,15 @@ def split(
 
     if output:
         format_of(output)
-    if manifest and not options["id"]:
-        raise InputError("--manifest lists the test rows, so it needs --id: the column that identifies a row.")
     if plan:
         if options["test"] is not None:
             raise InputError("Give only one of --test and --plan.")
         options["test"] = ts.load_plan(plan)
     table = open_table(file, **roles_of(options), **reading)
-    parts = ts.split(table.frame, **options)
+    parts = ts.split(table.frame, manifest=manifest is not None, **options)
 
     added = {str(name): column for name, column in parts.to_frame().items()}
-    outputs = [table.output(output, added, overwrite=overwrite)] if output else []
+    outputs = [table.output(output, added, renamed=parts.renamed, overwrite=overwrite)] if output else []
     if manifest and parts.manifest:
         outputs.append(parts.manifest.output(manifest))
     write(*outputs, *saved(parts, save))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from testsize.evaluation.agenda import agenda_of
 from testsize.evaluation.assembling import report_on
@@ -18,6 +18,9 @@ from testsize.intervals.api import (
     Options,
 )
 from testsize.intervals.preparation.columns import prepare
+
+if TYPE_CHECKING:
+    from testsize.splitting import Manifest
 
 
 def evaluate(
@@ -51,7 +54,7 @@ def evaluate(
     repeat: str | Literal[False] | None = None,
     partition: str | None = None,
     part: Any = None,
-    manifest: str | PathLike[str] | None = None,
+    manifest: "str | PathLike[str] | Manifest | None" = None,
     **options: Unpack[Options],
 ) -> Report:
     """Every metric that suits the outcome and prediction, with cluster-aware intervals.
@@ -100,8 +103,9 @@ def evaluate(
         The column that marks training and test rows, which is found by its labels unless named; and the rows to score:
         "test", another of its labels, or "all". Where there is such a column, `part` is required.
     manifest
-        A split's manifest. The rows must be its test rows, the look is logged, and its plan's bound is required.
-        If the plan has looks, the next batch is scored with those before it, and `stopping` says whether to go on.
+        A split's manifest, by its path or from `open_manifest`. The rows must be its test rows, the look is logged, and
+        its plan's bound is required. If the plan has looks, the next batch is scored with those before it, and
+        `stopping` says whether to go on.
 
     The other options are those of `interval`.
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from os import PathLike
 from typing import Any
 
@@ -13,7 +13,9 @@ import pandas as pd
 from testsize.inputs.cells import Conventions
 from testsize.inputs.columns import as_table, names_in
 from testsize.inputs.options import number, seed
+from testsize.inputs.roles.table import named_roles
 from testsize.metrics import canonical_name
+from testsize.splitting.columns.added import names_to_keep, note_on_renaming, notes_on_row_ids, row_ids
 from testsize.splitting.columns.fates import horizon_for_plan
 from testsize.splitting.columns.reading import read_named
 from testsize.splitting.columns.units import Names, Together
@@ -70,7 +72,7 @@ def split(
     id: Names = None,
     metrics: Names = None,
     threshold: float | None = None,
-    manifest: str | PathLike[str] | None = None,
+    manifest: str | PathLike[str] | bool | None = None,
     rng: Any = None,
     decimal: str | None = None,
     date_format: str | None = None,
@@ -107,7 +109,8 @@ def split(
         The number of folds of the development rows, or "site" to leave out one site at a time; how many times to draw
         them; and the number of folds for tuning within each. `Split.cv` and `Split.inner_cv` are for scikit-learn.
     id, metrics, threshold, manifest
-        The column that identifies a row, the analysis to prespecify, and the file to write the lock to.
+        The column that identifies a row, the analysis to prespecify, and the file to write the lock to, or True to keep
+        it in memory. Without `id`, a lock adds the column `row_id`, which holds the table's index.
     rng
         A seed. The same seed gives the same split in any row order. By default a fresh one is drawn and recorded.
     decimal, date_format, na, lookalikes
@@ -133,11 +136,6 @@ def split(
     threshold = None if threshold is None else number("threshold", threshold)
     if rule.given("id"):
         check_row_ids(table, names_in(id))
-    elif manifest is not None or metrics or threshold is not None:
-        raise InputError(
-            "A manifest, with its metrics and threshold, lists the test rows, so it needs id: the column that "
-            "identifies a row. If there is none, add one that numbers the rows."
-        )
 
     design = Design(table, rule, conventions, rng)
     everything = np.ones(len(table), dtype=bool)
@@ -174,6 +172,10 @@ def split(
     drawbacks = drawbacks_of(design, parts, size, list(cuts.values()))
     warnings = [*drawbacks, *warnings, *(warnings_on(design, parts, size, held) if cuts else ())]
     batch, batches = draw_batches(plan, table, design, codes == LABELS.index("test"), rng)
+    row_id = None
+    if cuts and not rule.given("id") and (manifest or metrics or options["threshold"] is not None or batches):
+        row_id = row_ids(table)
+        table, locked = table.assign(**{str(row_id.name): row_id.array}), [str(row_id.name), *locked]
     result = Split(
         claim=design.claim,
         statement=design.statement(cuts.get("test")),
@@ -187,16 +189,20 @@ def split(
         metrics=metrics or (_planned_metrics(plan) if plan else []),
         threshold=threshold,
         drawbacks=drawbacks,
-        notes=notes_on(design, parts, size, list(cuts.values())),
+        notes=notes_on(design, parts, size, list(cuts.values())) + notes_on_row_ids(row_id),
         warnings=warnings + (fold_warnings(design, cv) if cv else []),
         partition=pd.Series(pd.array(LABELS, dtype="str").take(codes), index=table.index, name="partition"),
         batches=batches,
         batch=batch,
+        row_id=row_id,
+        renamed={},
         cv=cv,
         inner_cv=folding.inner_folds(design, cv, given, locked) if folding and cv else None,
-        _locked=table[list(dict.fromkeys(locked))] if rule.given("id") and cuts else None,
+        _locked=table[list(dict.fromkeys(locked))] if (rule.given("id") or row_id is not None) and cuts else None,
     )
-    if manifest is not None and result.manifest:
+    if renamed := names_to_keep(given.columns, result.to_frame().columns, in_use=named_roles(options)):
+        result = replace(result, renamed=renamed, notes=[*result.notes, note_on_renaming(renamed)])
+    if not isinstance(manifest, bool | None) and result.manifest:
         result.manifest.save(manifest)
     return result
 

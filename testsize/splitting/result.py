@@ -8,11 +8,14 @@ from typing import Any
 
 import pandas as pd
 
+from testsize.inputs.columns import as_table
+from testsize.inputs.tables.writing import refuse_overwriting
 from testsize.splitting.folds import Folds, InnerFolds
 from testsize.splitting.lock.batches import Batch
 from testsize.splitting.lock.manifest import Manifest, make_manifest
 from testsize.splitting.tally import Levels, Tally
 from testsize.support.arrays import Flags
+from testsize.support.errors import InputError
 from testsize.support.results import UNLISTED, Result
 
 
@@ -41,6 +44,10 @@ class Split(Result):
         The plan as saved, and the analysis that a manifest prespecifies.
     batch, batches
         For a plan with looks: the batch in which to label each test row, and each batch's `rows` and `units`.
+    row_id
+        For a lock without `id`, the column that it knows the rows by.
+    renamed
+        The new names of the table's own columns that the added ones would replace, such as an earlier `partition`.
     drawbacks, warnings, notes
         What you should know, as sentences. The drawbacks, such as many excluded rows, lead the printed result.
 
@@ -69,6 +76,8 @@ class Split(Result):
     warnings: list[str]
     batches: list[Batch]
     batch: pd.Series | None = field(metadata=UNLISTED, repr=False)
+    row_id: pd.Series | None = field(metadata=UNLISTED, repr=False)
+    renamed: dict[Any, str] = field(metadata=UNLISTED, repr=False)
     partition: pd.Series = field(metadata=UNLISTED, repr=False)
     cv: Folds | None = field(metadata=UNLISTED, repr=False)
     inner_cv: InnerFolds | None = field(metadata=UNLISTED, repr=False)
@@ -86,11 +95,19 @@ class Split(Result):
 
     @cached_property
     def manifest(self) -> Manifest | None:
-        """The lock on the test set, or None without one or without an `id`. It has `to_json` and `save`."""
+        """The lock on the test set, if there is one and `id` or `manifest` was given. It has `to_json` and `save`."""
         return None if self._locked is None else make_manifest(self, self._locked)
 
     def to_frame(self) -> pd.DataFrame:
-        """The columns to put beside the table: the partition and, if there are batches or folds, those too."""
-        batch = {} if self.batch is None else {"batch": self.batch}
+        """The columns to put beside the table: the partition, and any row id, batches and folds."""
+        beside = {str(each.name): each for each in (self.row_id, self.batch) if each is not None}
         outer, inner = ({} if cv is None else cv.columns(self.partition) for cv in (self.cv, self.inner_cv))
-        return pd.DataFrame({"partition": self.partition, **batch, **outer, **inner})
+        return pd.DataFrame({"partition": self.partition, **beside, **outer, **inner})
+
+    def add_to(self, table: Any) -> pd.DataFrame:
+        """The table that was split, with the columns of `to_frame` added, and with none of its own lost."""
+        own, added = as_table(table).rename(columns=self.renamed), self.to_frame()
+        if not own.index.equals(added.index):
+            raise InputError("These are not the rows that were split. Give that table, in the same order.")
+        refuse_overwriting(own.columns, added.columns)
+        return own.assign(**{str(name): column.array for name, column in added.items()})

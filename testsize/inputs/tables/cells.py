@@ -22,6 +22,7 @@ class Request:
     if_present: Sequence[str]
     only: bool
     sheet: str | None
+    header: int | None
     encoding: str | None
     decimal: str | None
 

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from testsize.inputs.cells import Column, Conventions, as_arrow, flags
 from testsize.inputs.columns import names_in
 from testsize.inputs.nested import fields_at, root_of
-from testsize.inputs.options import number
+from testsize.inputs.options import number, whole_number
 from testsize.inputs.roles.labels import read_unnamed
 from testsize.inputs.roles.table import DATE, ID, LABEL, NUMBER, OUTCOME, TIME, read_columns
 from testsize.inputs.tables.cells import Cells, Request, is_blank, spelled_out
@@ -60,7 +60,8 @@ def read_table(
     - A list of files, one a model, or a dict of them by model, gives one table, with each row's `model_file`.
 
     What is ambiguous raises `InputError` with the column, the line and the option that settles it: `sheet`,
-    `decimal`, `date_format`, `na`, `lookalikes` or `encoding`. So does a file above `max_megabytes` once unpacked.
+    `header` (the number of the row that holds the columns' names), `decimal`, `date_format`, `na`, `lookalikes` or
+    `encoding`. So does a file above `max_megabytes` once unpacked.
 
     >>> from io import BytesIO
     >>> read_table(BytesIO(b"Results;\\nDonor;Risk\\n007;0,25\\n7;0,5\\n"), ids="donor", numbers="risk")
@@ -86,6 +87,7 @@ def open_table(
     only: bool = False,
     if_present: str | Sequence[str] = (),
     sheet: str | None = None,
+    header: int | None = None,
     decimal: str | None = None,
     date_format: str | None = None,
     na: str | None = None,
@@ -101,7 +103,8 @@ def open_table(
         raise InputError(
             Option("only", True), " loads the named columns, but none was named. Name some, or leave it out."
         )
-    request = Request([*roles], names_in(if_present), only, None if sheet is None else str(sheet), encoding, decimal)
+    sheet, header = None if sheet is None else str(sheet), None if header is None else whole_number("header", header)
+    request = Request([*roles], names_in(if_present), only, sheet, header, encoding, decimal)
     with opened(source, number("max_megabytes", max_megabytes, 0)) as file:
         cells = _read_cells(file, request)
     _check_rows(cells, file.name)
@@ -154,13 +157,22 @@ def _read_cells(source: InputFile, request: Request) -> Cells:
     if source.starts_with(b"PAR1\x15", b"PAR1\x00"):
         from testsize.inputs.tables.formats.parquet import read_parquet
 
+        _refuse_header(source, request)
         return read_parquet(source, request)
     data, encoding = source.text(request.encoding)
     if not data or data.isspace():
         raise InputError(f"{source.name} is empty. Save or export it again.")
     if re.search(rb'(?m)\A\s*\[?\s*\{|^\{"', data[:200]):
+        _refuse_header(source, request)
         return read_json_lines(data, source.name, request)
     return read_delimited(data, encoding, source.name, request)
+
+
+def _refuse_header(source: InputFile, request: Request) -> None:
+    if request.header is not None:
+        raise InputError(
+            f"{source.name} keeps its columns' names apart from its rows. Leave out ", Option("header"), "."
+        )
 
 
 def _check_rows(cells: Cells, name: str) -> None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import gzip
-from collections.abc import Mapping
+import json
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -21,6 +22,7 @@ from testsize.support.files import Location, Output, check_not_among, user_path,
 from testsize.support.messages import Message, Option
 from testsize.support.wording import listed
 
+Renamed = Mapping[str, str] | None
 ENDINGS = (".csv", ".tsv", ".jsonl", ".csv.gz", ".tsv.gz", ".jsonl.gz", ".parquet", ".xlsx")
 _TYPED = {".parquet": as_parquet, ".xlsx": as_workbook, ".jsonl": as_json_lines}
 # What is left of a number's text without these is its significant digits, and any zeros that pad it.
@@ -52,20 +54,39 @@ class TableFile:
     def __post_init__(self) -> None:
         object.__setattr__(self, "_as_read", self.frame.copy(deep=False))  # the user may go on to edit the frame
 
-    def save(self, path: Location, added: Mapping[str, Any], *, rows: Any = None, overwrite: bool = False) -> None:
+    def save(
+        self,
+        path: Location,
+        added: Mapping[str, Any],
+        *,
+        rows: Any = None,
+        renamed: Renamed = None,
+        overwrite: bool = False,
+    ) -> None:
         """Write `to_bytes` to a file. One that holds something else needs `overwrite`, and is never the one read."""
-        write(self.output(path, added, rows=rows, overwrite=overwrite))
+        write(self.output(path, added, rows=rows, renamed=renamed, overwrite=overwrite))
 
-    def output(self, path: Location, added: Mapping[str, Any], *, rows: Any = None, overwrite: bool = False) -> Output:
+    def output(
+        self,
+        path: Location,
+        added: Mapping[str, Any],
+        *,
+        rows: Any = None,
+        renamed: Renamed = None,
+        overwrite: bool = False,
+    ) -> Output:
         """What `save` writes, so that it can be written together with other files."""
         check_not_among(path, [self.origin])
         refusal = Message(
             "may hold a split that is in use. Choose another name, or use ", Option("overwrite", True), "."
         )
-        return Output(path, self.to_bytes(path, added, rows=rows), refusal, lambda _: overwrite)
+        return Output(path, self.to_bytes(path, added, rows=rows, renamed=renamed), refusal, lambda _: overwrite)
 
-    def to_bytes(self, name: Location, added: Mapping[str, Any], *, rows: Any = None) -> bytes:
-        """The user's cells and the `added` columns, in the format that `name` ends with. `rows` picks some rows."""
+    def to_bytes(self, name: Location, added: Mapping[str, Any], *, rows: Any = None, renamed: Renamed = None) -> bytes:
+        """The user's cells and the `added` columns, in the format that `name` ends with.
+
+        `rows` picks some rows, and `renamed` gives some of the table's own columns new names.
+        """
         ending, cells = format_of(name), self.cells
         if cells is None:
             raise InputError(
@@ -76,7 +97,7 @@ class TableFile:
             read = {self.places[str(title)]: values for title, values in self._as_read.items() if title in self.places}
             columns = {place: _as_numbers(texts, read.get(place)) for place, texts in cells.columns.items()}
             cells = replace(cells, columns=columns)
-        cells = _extended(cells, added)
+        cells = _extended(_renamed(cells, {self.places[old]: new for old, new in (renamed or {}).items()}), added)
         if rows is not None:
             cells = _some_rows(cells, np.arange(len(cells.lines))[np.asarray(rows)])
         # A CSV keeps its semicolons, which its decimal commas need.
@@ -85,11 +106,37 @@ class TableFile:
         return gzip.compress(data, 6, mtime=0) if ending != kind else data
 
 
+def refuse_overwriting(own: Iterable[Any], added: Iterable[str]) -> None:
+    taken = {name_key(str(name)) for name in own}
+    for title in added:
+        if name_key(title) in taken:
+            raise InputError(f"The table already has a column {title!r}. Rename it, so that it is not overwritten.")
+
+
+def _renamed(cells: Cells, titles: Mapping[int, str]) -> Cells:
+    schema = cells.schema
+    for place, title in titles.items() if schema is not None else ():
+        schema = _with_title(schema, place, title)
+    return replace(cells, header=[titles.get(place, title) for place, title in enumerate(cells.header)], schema=schema)
+
+
+def _with_title(schema: pa.Schema, place: int, title: str) -> pa.Schema:
+    """pandas' record of a Parquet file's types and index goes by name, so it must follow."""
+    old, record = schema.field(place), schema.pandas_metadata
+    schema = schema.set(place, old.with_name(title))
+    if not record:
+        return schema
+    record["index_columns"] = [title if each == old.name else each for each in record["index_columns"]]
+    for column in record["columns"]:
+        if column["field_name"] == old.name:
+            column |= {"name": title, "field_name": title}
+    return schema.with_metadata({**schema.metadata, b"pandas": json.dumps(record).encode()})
+
+
 def _extended(cells: Cells, added: Mapping[str, Any]) -> Cells:
     header, columns = list(cells.header), dict(cells.columns)
+    refuse_overwriting(header, added)
     for title, values in added.items():
-        if name_key(title) in map(name_key, header):
-            raise InputError(f"The table already has a column {title!r}. Rename it, so that it is not overwritten.")
         if len(values) != len(cells.lines):
             raise InputError(f"{title!r} has {len(values):,} values, but the table has {len(cells.lines):,} rows.")
         columns[len(header)] = pa.table({title: pd.Series(values)})[title]

@@ -13,7 +13,6 @@ from testsize.inputs.columns import column_of, names_in
 from testsize.intervals.sequential import FEWEST_IN_BATCH, batch_ends
 from testsize.splitting.columns.keys import id_groups
 from testsize.splitting.lock.fingerprint import column_digest, digest
-from testsize.splitting.lock.log import log_path, read_looks
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
 from testsize.support.wording import counted, quoted
@@ -44,10 +43,9 @@ def draw_batches(
     """Each test row's batch, from 1, if the plan has looks. Whole units are dealt in a random order."""
     if not (looks := len((plan or {}).get("looks") or ())):
         return None, []
-    if not design.rule.given("id"):
-        raise InputError("The plan has looks, whose batches a manifest must list. Give id, and a path as manifest.")
-    # A unit is known by its first id, so that the order of the table's rows plays no part.
-    ids, units = id_groups(table, names_in(design.rule.id), "id").codes[test], design.units[test]
+    # A unit is known by its first id, or by its cells, so that the order of the table's rows plays no part.
+    named, units = names_in(design.rule.id), design.units[test]
+    ids = id_groups(table, named, "id").codes[test] if named else units
     unit = np.unique(pd.Series(ids).groupby(units).transform("min").to_numpy(), return_inverse=True)[1]
     if (count := int(unit.max()) + 1) < FEWEST_IN_BATCH * looks:
         raise InputError(
@@ -95,12 +93,10 @@ def _outcomes(table: pd.DataFrame, keywords: Mapping[str, Any]) -> dict[Any, pd.
 
 def next_stage(manifest: Manifest, table: pd.DataFrame, labelled: Flags, needed: Flags, *, omit: bool) -> Stage:
     """The look after the last one in the log; or that one again, once it said stop or while no new label has come."""
-    assert manifest.path is not None and manifest.batches is not None
+    assert manifest.batches is not None
     keys, ends = manifest.checked_keys(table), np.cumsum([each["units"] for each in manifest.batches]).tolist()
     batch = np.array([manifest.batch_of[key] for key in keys])
-    stages = [
-        each["stage"] for each in read_looks(log_path(manifest.path), manifest.fingerprint["rows"]) if "stage" in each
-    ]
+    stages = [each["stage"] for each in manifest.looks if "stage" in each]
     last = max((each["number"] for each in stages), default=0)
     following = needed & (batch == last + 1)
     waiting = last > 0 and following.any() and not labelled[following].any()

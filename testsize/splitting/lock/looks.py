@@ -8,10 +8,9 @@ from typing import Any
 from testsize.inputs.columns import as_table, names_in
 from testsize.splitting.lock.analysis import Analysis
 from testsize.splitting.lock.batches import Stage
-from testsize.splitting.lock.log import append_look, log_path
+from testsize.splitting.lock.log import append_look
 from testsize.splitting.lock.manifest import Manifest, open_manifest
 from testsize.splitting.lock.prespecified import departures, is_two_sided
-from testsize.support.errors import InputError
 from testsize.support.results import plain
 from testsize.support.wording import counted, listed, percent
 
@@ -76,10 +75,8 @@ def record_look(
     of the user's own metrics, and `dropped` counts the rows left out for missing values. For a test set in
     batches, `stage` says which of them were scored, and `stop` whether that settled it.
     """
-    if not isinstance(manifest, Manifest):
-        manifest = open_manifest(manifest)
-    if manifest.path is None:
-        raise InputError("The access log is kept beside the manifest's file. Save the manifest, and give its path.")
+    manifest = open_manifest(manifest)
+    assert manifest.log is not None
     table = as_table(table)
     keys = manifest.checked_keys(table)
     comparable = table if stage is None else stage.only_labelled(table, keywords, 1)
@@ -88,7 +85,7 @@ def record_look(
     entry = {"rows": manifest.fingerprint["rows"], "manifest": manifest.digest, **analysis.to_entry()}
     if stage is not None:
         entry["stage"] = {"number": stage.number, "stop": stop, "batches": stage.digests(table, keywords, keys)}
-    entries, others = append_look(log_path(manifest.path), plain(entry | {"not_prespecified": list(departed)}))
+    entries, others = append_look(manifest.log, plain(entry | {"not_prespecified": list(departed)}))
 
     looks = [Analysis.logged(each) for each in entries]
     changes = [_changes(manifest, looks[:number]) for number in range(1, len(looks) + 1)]

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from io import BytesIO
 from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import pandas as pd
 
 from testsize.inputs.cells import Conventions
 from testsize.inputs.columns import as_table, column_of, names_in
+from testsize.inputs.roles.table import roles_of
 from testsize.splitting.columns.keys import complete
 from testsize.splitting.columns.reading import read_named
 from testsize.splitting.lock.fingerprint import as_text, column_digest, digest, row_keys, standard
+from testsize.splitting.lock.log import Entry, FileLog, Log, MemoryLog, log_name, log_path, read_looks
 from testsize.support.errors import InputError
 from testsize.support.files import MANIFEST_FORMAT, Output, user_path, write
+from testsize.support.messages import Option
 from testsize.support.results import plain
 from testsize.support.versions import versions_with
 from testsize.support.wording import counted, quoted
@@ -48,7 +51,7 @@ OPTIONAL = ("versions", "batches")
 
 @dataclass(frozen=True)
 class Manifest:
-    """The lock on a test set. `path` is where it was read from, and None for one that is still in memory."""
+    """The lock on a test set. `log` is where its looks are recorded, and None until it has been opened."""
 
     claim: str
     statement: str
@@ -61,7 +64,7 @@ class Manifest:
     id: list[str]
     fingerprint: dict[str, Any]
     rows: dict[str, list[Any]] = field(repr=False)  # ids by partition; all other rows are for training
-    path: Path | None = field(default=None, compare=False)
+    log: Log | None = field(default=None, compare=False)
     batches: list[dict[str, Any]] | None = field(default=None, repr=False)  # for a plan with looks: units and ids
     versions: dict[str, str] | None = field(default=None, compare=False)  # that made the split; 0.1.0 recorded none
 
@@ -69,6 +72,21 @@ class Manifest:
     def columns(self) -> list[str]:
         """The columns that `check_rows` reads."""
         return [*self.id, *self.fingerprint["columns"]]
+
+    @property
+    def looks(self) -> list[Entry]:
+        """The log's entries for this test set."""
+        return read_looks(self.log, self.fingerprint["rows"]) if self.log else []
+
+    @property
+    def _has_added_id(self) -> bool:
+        return "id" not in self.rule
+
+    def roles_with(self, keywords: Mapping[str, Any]) -> dict[str, Any]:
+        """Keywords for `read_table`: the columns that these keywords of `evaluate` name, and those that are locked."""
+        ids, added = ([], self.id) if self._has_added_id else (self.id, [])
+        roles = roles_of({**keywords, "id": ids, "covariates": list(self.fingerprint["columns"])})
+        return roles | ({"if_present": [*roles.get("if_present", ()), *added]} if added else {})
 
     def to_dict(self) -> dict[str, Any]:
         names = [*CONTENTS, *(name for name in OPTIONAL if getattr(self, name) is not None)]
@@ -125,13 +143,23 @@ class Manifest:
         self.checked_keys(as_table(table))
 
     def id_columns(self, table: pd.DataFrame) -> list[pd.Series]:
+        if self._lacks_added_id(table):
+            return [pd.Series(table.index.to_flat_index(), table.index)]  # from which that column was made
         return [_locked_column(table, name) for name in self.id]
+
+    def _lacks_added_id(self, table: pd.DataFrame) -> bool:
+        return self._has_added_id and self.id[0] not in [*table.columns, *table.index.names]
 
     def checked_keys(self, table: pd.DataFrame) -> list[tuple[str, ...]]:
         """Each row's id in standard spelling, once the rows have passed the check."""
         texts = [as_text(column) for column in self.id_columns(table)]
         keys = row_keys(texts)
         if Counter(keys) != Counter(self.test_keys):
+            if self._lacks_added_id(table):
+                raise InputError(
+                    f"The manifest knows the test rows by {self.id[0]!r}, a column that the split added, and this "
+                    "table lacks it. Keep that column beside the predictions."
+                )
             raise InputError(self._mismatch(keys, texts))
         changed = [
             name
@@ -208,7 +236,7 @@ def check_row_ids(table: pd.DataFrame, names: Sequence[str]) -> None:
 
 def make_manifest(split: Split, locked: pd.DataFrame) -> Manifest:
     """The manifest of a split, given the columns to lock: the id, then the cluster and the outcome."""
-    id_names = names_in(split.rule["id"])
+    id_names = names_in(split.rule["id"] if split.row_id is None else str(split.row_id.name))
 
     def ids_of(marks: pd.Series, mark: Any) -> list[Any]:
         members = locked[marks.eq(mark).to_numpy(dtype=bool, na_value=False)]
@@ -245,15 +273,53 @@ def _shorter_first(parts: tuple[str, ...]) -> list[tuple[int, str]]:
     return [(len(part), part) for part in parts]
 
 
-def open_manifest(path: str | PathLike[str]) -> Manifest:
-    """Read a manifest that `split` wrote."""
-    if not isinstance(path, str | PathLike):
-        raise InputError("manifest must be the path of a file, beside which the access log is kept. Save it first.")
-    file, name = user_path(path), repr(str(path))
+def open_manifest(source: str | PathLike[str] | BinaryIO | Manifest, *, log: BytesIO | None = None) -> Manifest:
+    """Read a manifest that `split` wrote, to give to `evaluate`.
+
+    Parameters
+    ----------
+    source
+        A path, beside which the access log is kept; or a binary file, such as an upload.
+    log
+        A buffer that holds the access log so far, and is empty if there has been no look. Looks are then added to it,
+        and nothing is written to disk, so it is for you to keep. A `source` that is no path needs it.
+
+    Examples
+    --------
+    >>> import io
+    >>> import testsize as ts
+    >>> table, log = ts.example(), io.BytesIO()
+    >>> parts = ts.split(table, cluster="donor", y="y", manifest=True, rng=0)
+    >>> lock = ts.open_manifest(io.BytesIO(parts.manifest.to_json().encode()), log=log)
+    >>> ts.evaluate(table[parts.test], y="y", pred="p", cluster="donor", manifest=lock).look.number
+    1
+    >>> len(log.getvalue().splitlines())
+    1
+    """
+    if isinstance(source, Manifest) and source.log and log is None:
+        return source
+    if isinstance(source, str | PathLike):
+        name = str(source)
+        try:
+            text = user_path(source).read_bytes()
+        except FileNotFoundError:
+            raise InputError(f"There is no manifest at {name!r}. Give the file that the split wrote.") from None
+        kept: Log = FileLog(log_path(source)) if log is None else MemoryLog(log, log_name(name))
+    elif log is None or not hasattr(source, "read"):
+        raise InputError(
+            Option("manifest"),
+            " must be the path of a file, beside which the access log is kept. Save it first; or read it with "
+            "open_manifest, and a log in memory.",
+        )
+    else:
+        name, text = str(getattr(source, "name", "manifest.json")), source.read()
+        kept = MemoryLog(log, log_name(name))
+    return replace(_parsed(text, repr(name)), log=kept)
+
+
+def _parsed(text: bytes, name: str) -> Manifest:
     try:
-        content = json.loads(file.read_bytes())
-    except FileNotFoundError:
-        raise InputError(f"There is no manifest at {name}. Write one with split's manifest option.") from None
+        content = json.loads(text)
     except ValueError as error:
         raise InputError(f"{name} is not a manifest, or is damaged: {error}. Use the file that split wrote.") from None
     if not isinstance(content, dict) or content.get("format") != MANIFEST_FORMAT:
@@ -265,9 +331,7 @@ def open_manifest(path: str | PathLike[str]) -> Manifest:
         )
     damaged = [key for key, kind in CONTENTS.items() if key not in content or not isinstance(content[key], kind)]
     if not damaged:
-        manifest = Manifest(
-            **{key: content[key] for key in (*CONTENTS, *OPTIONAL) if key in content}, path=file.resolve()
-        )
+        manifest = Manifest(**{key: content[key] for key in (*CONTENTS, *OPTIONAL) if key in content})
         damaged = _damaged_batches(manifest) if _is_consistent(manifest) else ["rows", "fingerprint"]
         if not damaged:
             return manifest

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from testsize.inputs.tables.cells import Cells, Request, is_blank
-from testsize.inputs.tables.formats.header import SEARCHED_ROWS, find_header, match_names
+from testsize.inputs.tables.formats.header import SEARCHED_ROWS, header_place, match_names
 from testsize.inputs.tables.unnamed import worth_loading
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
@@ -44,7 +44,7 @@ def read_delimited(data: bytes, encoding: str, name: str, request: Request) -> C
         data = re.sub(rf'(?<![^{separator}\r\n]) *("[^"]*(?:""[^"]*)*")'.encode(), rb"\1", data)
 
     first = _first_rows(data, separator)
-    top, _ = find_header(first, request.names)
+    top = header_place(first, request, name)
     line = top + sum(len(re.findall(_LINE_END, "\t".join(row))) for row in first[:top])
     quoted = bool(re.match(rf'(?>[^\r\n]*(?:{_LINE_END})){{{line}}}"'.encode(), data))  # as by R, which quotes all text
     header, below = first[top], [row for row in first[top + 1 :] if any(row)]

@@ -8,11 +8,15 @@ from statistics import median_high
 
 from testsize.inputs.nested import root_of
 from testsize.inputs.options import closest
+from testsize.inputs.roles.texts import MISSING_WORDS
 from testsize.inputs.tables.cells import Request
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import listed, quoted
 
 SEARCHED_ROWS = 200
+MOST_WIDE_TITLES = 3
+_GAPS = {"", *(word.casefold() for word in MISSING_WORDS)}
 _UNNAMED = re.compile(r"|__index_level_\d+__")  # the second is how pandas stores an index without a name
 Rows = Sequence[Sequence[str]]
 
@@ -25,6 +29,64 @@ def name_key(name: str) -> str:
 def printed_name(title: str, place: int) -> str:
     """A column's name, or "column 1" and so on for one that has none."""
     return f"column {place + 1}" if _UNNAMED.fullmatch(title.strip()) else title.strip()
+
+
+def header_place(rows: Rows, request: Request, where: str, top: int = 1) -> int:
+    """The header's place among a file's first rows, of which the first is the file's row `top`."""
+    if request.header is not None:
+        if not 0 <= request.header - top < len(rows) or not any(rows[request.header - top]):
+            raise InputError(
+                f"{where} has no names in row {request.header:,}. Give the row that holds them, among the first "
+                f"{SEARCHED_ROWS}, as ",
+                Option("header"),
+                ".",
+            )
+        return request.header - top
+    place, found = find_header(rows, request.names)
+    if found or (below := _header_below(rows, place)) is None:
+        return place
+    raise InputError(
+        f"{where} could have its columns' names in row {top + place} ({quoted(rows[place], most=3)}) or in row "
+        f"{top + below} ({quoted(rows[below], most=3)}). If the first is a title, give ",
+        Option("header", top + below),
+        ". If the second holds units, delete it; and if it is data, give ",
+        Option("header", top + place),
+        ".",
+    )
+
+
+def _header_below(rows: Rows, place: int) -> int | None:
+    """The last of the next few rows that is not data, if it could be the header under a title as wide as the table."""
+    following = [number for number in range(place + 1, len(rows)) if any(map(str.strip, rows[number]))]
+    for count in range(min(MOST_WIDE_TITLES, len(following) - 1), 0, -1):
+        row, body = rows[following[count - 1]], [rows[number] for number in following[count:]]
+        if _could_be_names(row) and _stands_out(row, body):
+            return following[count - 1]
+    return None
+
+
+def _could_be_names(row: Sequence[str]) -> bool:
+    """A header may lack a name above the row names."""
+    names = [cell.strip() for cell in row[not row[0].strip() :]]
+    return all(names) and len(set(names)) == len(names) and not _numbers_in(names)
+
+
+def _stands_out(row: Sequence[str], body: Rows) -> bool:
+    """Whether it has words above columns of numbers, or new words above columns of few labels, and fits no column."""
+    above_numbers, above_labels, others = 0, 0, 0
+    for place, cell in enumerate(row):
+        column = [each[place] for each in body if place < len(each) and each[place].strip().casefold() not in _GAPS]
+        if cell.strip().casefold() in _GAPS or not column:
+            continue
+        if cell.strip().casefold() in {each.strip().casefold() for each in column}:
+            return False
+        if _numbers_in(column) == len(column):
+            above_numbers += cell.strip()[0] not in "<>≤≥"
+        elif 5 * len(set(column)) <= len(column):
+            above_labels += 1
+        elif any(map(str.isdigit, cell)) and all(any(map(str.isdigit, each)) for each in column):
+            others += 1  # one id among others like it
+    return not others and (above_numbers > 0 or above_labels > 1)
 
 
 def find_header(rows: Rows, names: Sequence[str]) -> tuple[int, int]:

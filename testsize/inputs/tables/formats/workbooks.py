@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from testsize.inputs.cells import as_arrow, as_text
 from testsize.inputs.options import choice
 from testsize.inputs.tables.cells import Cells, Request
-from testsize.inputs.tables.formats.header import SEARCHED_ROWS, find_header, match_names, name_key
+from testsize.inputs.tables.formats.header import SEARCHED_ROWS, find_header, header_place, match_names, name_key
 from testsize.inputs.tables.sources import InputFile
 from testsize.support.errors import InputError
 from testsize.support.messages import Option
@@ -68,8 +68,8 @@ def read_workbook(source: InputFile, request: Request) -> Cells:
     if not rows:
         raise InputError(f"Sheet {name!r} of {source.name} is empty. Choose another sheet.")
     first_rows = _as_texts(rows[:SEARCHED_ROWS])
-    place, _ = find_header(first_rows, request.names)
     top = (sheet.start or (0, 0))[0] + 1
+    place = header_place(first_rows, request, f"Sheet {name!r} of {source.name}", top)
     named = match_names(first_rows[place], request, f"sheet {name!r} of {source.name} (row {top + place})")
     kept = [row for row in range(place + 1, len(rows)) if any(map(_is_filled, rows[row]))]
     places = range(len(rows[place]))
