@@ -3,13 +3,11 @@
 import asyncio
 import gc
 import threading
-import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
 from urllib.parse import urlsplit
 
-import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.formparsers import MultiPartParser
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -18,7 +16,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
 FIRST_PAGE_NEEDS = ("ui.tradeoffs.pins", "testsize.display.pages.planning", "testsize.display.web")
 
-MultiPartParser.spool_max_size = 0  # no limit: otherwise an upload above 1 MB passes through a temporary file
+# No limit: otherwise an upload above 1 MB passes through a temporary file. Neither Streamlit nor Starlette has a
+# setting for this, so a browser test watches for such a file.
+MultiPartParser.spool_max_size = 0
 
 
 class OwnPagesOnly:
@@ -49,9 +49,6 @@ loading = threading.Thread(target=lambda: list(map(import_module, FIRST_PAGE_NEE
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     loading.start()
-    if not st.get_option("server.headless"):
-        address = f"http://{st.get_option('browser.serverAddress')}:{st.get_option('server.port')}"
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     collecting = asyncio.create_task(_collect_garbage())
     yield
     collecting.cancel()

@@ -158,10 +158,19 @@ def own_main_module(monkeypatch):
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
+@pytest.fixture(scope="session")
+def needed():
+    """A browser's path. Without one a test is skipped, except in CI."""
+
+    def found(path, name):
+        return path or (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {name} on PATH")
+
+    return found
+
+
 @pytest.fixture(scope="module")
-def window():
-    if browsing.chromium_path() is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs Chromium on PATH")
+def window(needed):
+    needed(browsing.chromium_path(), "Chromium")
     with browsing.chromium() as found:
         yield browsing.new_window(found)
 

@@ -1,5 +1,11 @@
 import asyncio
+import json
+import os
+import socket
+import subprocess
+import sys
 import tomllib
+from urllib.parse import urlsplit
 
 import pytest
 from click.testing import CliRunner
@@ -48,40 +54,72 @@ def test_streamlit_knows_every_setting_and_they_are_the_private_ones():
     assert settings["client.showErrorDetails"] == "none"
 
 
-@pytest.fixture
-def launch(monkeypatch):
-    """The settings that `testsize app` hands to Streamlit, which is not started."""
+# Stands in for the server, and prints what it would run with.
+REPORT = """
+import json, sys, threading, uvicorn, webbrowser
+from testsize.cli import main
 
-    def run(*flags):
-        handed = []
-        monkeypatch.setattr("streamlit.web.cli.main", lambda words, **_: handed.extend(words))
-        ran = CliRunner().invoke(main, ["app", *flags], catch_exceptions=False)
-        assert handed[:2] == ["run", str(app_folder() / "streamlit_app.py")]
-        return dict(word.removeprefix("--").split("=") for word in handed[2:]), ran.stderr
+def run(server, sockets):
+    server.config.load()
+    import streamlit as st
+    for thread in set(threading.enumerate()) - {threading.current_thread()}:
+        thread.join()
+    names = ("server.allowedHosts", "server.maxUploadSize", "client.showErrorDetails", "browser.gatherUsageStats")
+    found = {name.split(".")[1]: st.get_option(name) for name in (*names, "server.headless")}
+    print(json.dumps(found | {"bound": sockets[0].getsockname()[:2], "opened": opened}))
 
-    return run
-
-
-def test_the_command_stays_on_loopback_unless_asked(launch):
-    settings, warning = launch()
-    assert (settings, warning) == ({"server.address": "127.0.0.1", "browser.gatherUsageStats": "false"}, "")
-    settings, warning = launch("--host", "0.0.0.0", "--port", "9000", "--no-browser")
-    assert [settings[f"server.{name}"] for name in ("address", "port", "headless")] == ["0.0.0.0", "9000", "true"]
-    assert "no login" in warning
+opened = []
+uvicorn.Server.run, webbrowser.open = run, opened.append
+main(["app", *sys.argv[1:]])
+"""
 
 
-@pytest.mark.parametrize(("headless", "expected"), [(False, ["http://127.0.0.1:9000"]), (True, [])])
-def test_a_browser_opens_unless_told_not_to(monkeypatch, headless, expected):
-    options = {"server.headless": headless, "server.port": 9000, "browser.serverAddress": "127.0.0.1"}
-    opened = []
-    monkeypatch.setattr(server.st, "get_option", options.__getitem__)
-    monkeypatch.setattr(server, "loading", server.threading.Thread())
-    monkeypatch.setattr(server.webbrowser, "open", opened.append)
-    monkeypatch.setattr(server.threading.Thread, "start", server.threading.Thread.run)
+def launched(*flags, folder=None, **variables):
+    ran = subprocess.run(
+        [sys.executable, "-c", REPORT, *flags], env=os.environ | variables, cwd=folder, capture_output=True, text=True
+    )
+    assert ran.returncode == 0, ran.stderr
+    *printed, settings = ran.stdout.splitlines()
+    return json.loads(settings), printed, ran.stderr
 
-    async def start_and_stop():
-        async with server.lifespan(None):
-            pass
 
-    asyncio.run(start_and_stop())
-    assert opened == expected
+def test_the_users_own_streamlit_settings_do_not_reach_the_app(tmp_path):
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit/config.toml").write_text("[browser]\ngatherUsageStats = true\n[server]\nheadless = false")
+    variables = {"STREAMLIT_CLIENT_SHOW_ERROR_DETAILS": "full", "STREAMLIT_SERVER_MAX_UPLOAD_SIZE": "5"}
+    settings, printed, warning = launched(folder=tmp_path, STREAMLIT_SERVER_ADDRESS="0.0.0.0", **variables)
+    host, port = settings.pop("bound")
+    assert (host, warning) == ("127.0.0.1", "")
+    assert settings == {
+        "allowedHosts": ["127.0.0.1", "localhost"],
+        "maxUploadSize": 200,
+        "showErrorDetails": "none",
+        "gatherUsageStats": False,
+        "headless": True,  # which keeps Streamlit's pop-up away
+        "opened": [f"http://127.0.0.1:{port}"],
+    }
+    assert len(printed) == 1 and settings["opened"][0] in printed[0]
+
+
+def test_an_ipv6_host_gives_an_address_that_opens():
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("needs IPv6")
+    settings, _, warning = launched("--host", "::1")
+    (opened,) = map(urlsplit, settings["opened"])
+    assert [opened.hostname, opened.port] == settings["bound"]
+    assert (settings["allowedHosts"], warning) == (["::1", "localhost"], "")
+
+
+def test_listening_everywhere_is_warned_of():
+    settings, printed, warning = launched("--host", "0.0.0.0", "--no-browser")
+    assert (settings["allowedHosts"], settings["opened"]) == (["*"], [])
+    assert "no login" in warning and "http://127.0.0.1:" in printed[0]
+
+
+def test_a_port_in_use_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        ran = CliRunner().invoke(main, ["app", "--port", port])
+    assert ran.exit_code == 1 and f"Port {port} is in use" in ran.stderr
