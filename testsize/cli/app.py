@@ -47,7 +47,7 @@ def app(port: int | None, no_browser: bool, host: str | None) -> None:
         # `streamlit run` would also advertise, and update files of its own in the user's home folder.
         sys.path.insert(0, str(app_folder()))
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(uvicorn.Config("streamlit_app:app", log_level="warning")).run([listener])
+            uvicorn.Server(uvicorn.Config("streamlit_app:app", log_level="warning", access_log=False)).run([listener])
 
 
 def _listener(host: str, port: int | None) -> socket.socket:
