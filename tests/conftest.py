@@ -1,8 +1,11 @@
+import inspect
 import json
+from functools import partialmethod
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner, Result
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -23,3 +26,8 @@ def r_values(shared):
 @pytest.fixture(scope="session")
 def real_table(shared):
     return lambda name: pd.read_csv(shared / f"data/{name}.csv", engine="pyarrow")
+
+
+if "mix_stderr" in inspect.signature(CliRunner).parameters:  # click 8.1's runner, made to capture as later ones do
+    CliRunner.__init__ = partialmethod(CliRunner.__init__, mix_stderr=False)
+    Result.output = property(lambda result: result.stdout + result.stderr)

@@ -105,7 +105,7 @@ def test_control_codes_are_spelled_out(form):
 
 @pytest.mark.parametrize("width", [10, 40, 60, 200])
 def test_a_terminal_never_cuts_or_wraps_a_number(width, describe_as, capsys, monkeypatch):
-    for name, value in {"TTY_COMPATIBLE": "1", "TERM": "xterm", "COLUMNS": str(width)}.items():
+    for name, value in {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": str(width)}.items():
         monkeypatch.setenv(name, value)
     describe_as(Document("Title", [TABLE, Notes(["a fairly long note " * 9], warning=True)]))
     terminal.show(Sentence())
@@ -115,7 +115,7 @@ def test_a_terminal_never_cuts_or_wraps_a_number(width, describe_as, capsys, mon
 
 
 def test_a_pipe_gets_the_plain_text_whatever_its_encoding(describe_as, monkeypatch):
-    for name in ("FORCE_COLOR", "TTY_COMPATIBLE"):
+    for name in ("FORCE_COLOR", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("COLUMNS", "20")
     monkeypatch.setattr("sys.stdout", pipe := io.TextIOWrapper(io.BytesIO(), "ascii"))

@@ -48,4 +48,4 @@ def test_figures_stay_small_however_many_rows():
     p = rng.random(100_000)
     figures = report_on(rng.random(len(p)) < p, p, rng.integers(0, 500, len(p))).figures()
     assert set(figures) == {"roc", "precision_recall", "calibration", "decision"}
-    assert all(len(figure.to_json()) < 12_000 for figure in figures.values())
+    assert all(sum(len(trace.x) for trace in figure.data) < 500 for figure in figures.values())

@@ -142,7 +142,7 @@ def test_the_bootstrap_agrees_with_the_jackknife(kind, metric):
 @pytest.mark.parametrize(("method", "name"), [("percentile", "percentile"), ("bca", "BCa")])
 def test_textbook_bootstraps_equal_scipy(method, name):
     losses = np.random.default_rng(0).lognormal(size=60)
-    expected = stats.bootstrap((losses,), np.mean, method=name, n_resamples=40_000, rng=0).confidence_interval
+    expected = stats.bootstrap((losses,), np.mean, method=name, n_resamples=40_000, random_state=0).confidence_interval
     found = ts.interval("mean", losses, method=method, n_resamples=40_000, rng=0)
     assert (found.low, found.high) == pytest.approx(tuple(expected), rel=0.01)
 

@@ -84,7 +84,9 @@ def test_outcome_and_covariates_are_balanced_together(cohort):
         parts = split(cohort, cluster="donor", site="hospital", stratify=["y", "sex", "p"], rng=seed)
         fifths = pd.qcut(cohort["p"], 5)
         for column in (cohort["y"], cohort["sex"], cohort["hospital"], fifths):
-            assert pd.Series(parts.test).groupby(column).mean().to_numpy() == pytest.approx(0.2, abs=0.015)
+            assert pd.Series(parts.test).groupby(column, observed=True).mean().to_numpy() == pytest.approx(
+                0.2, abs=0.015
+            )
         assert parts.event == "y = 1"
         assert any("'p' is a measurement" in note for note in parts.notes)
 
@@ -124,7 +126,7 @@ def test_a_count_of_sites_is_a_fair_draw_whatever_their_size_or_prevalence(cohor
 def test_the_claim_decides_whether_sites_are_shared(cohort):
     same = split(cohort, cluster="donor", site="hospital", rng=0)
     new = split(cohort, cluster="donor", site="hospital", claim="new_sites", rng=0)
-    assert cohort.groupby("hospital").apply(lambda rows: same.partition[rows.index].nunique()).eq(2).all()
+    assert same.partition.groupby(cohort["hospital"]).nunique().eq(2).all()
     assert new.partition.groupby(cohort["hospital"]).nunique().eq(1).all()
     assert "new sites" in new.statement
     assert any("one site" in warning for warning in new.warnings)

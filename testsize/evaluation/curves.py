@@ -90,9 +90,8 @@ class Curves(Result):
             pd.DataFrame({"model": model, "curve": name} | {key: getattr(curve, key) for key in COLUMNS})
             for model, curves in self.curves.items()
             for name, curve in curves.items()
-        ]
-        table = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=["model", "curve", *COLUMNS])
-        return table.astype(dict.fromkeys(COLUMNS, float))
+        ] or [pd.DataFrame(columns=["model", "curve", *COLUMNS])]
+        return pd.concat([frame.astype(dict.fromkeys(COLUMNS, float)) for frame in frames], ignore_index=True)
 
 
 def curve_names(study: Study) -> list[str]:

@@ -43,7 +43,7 @@ def check_samples(table: pd.DataFrame, selection: Selection, columns: Mapping[st
         columns["model"],
         columns["item"],
     )
-    keys = [column_of(table, name, "item").array for name in (*model, *item)]
+    keys = [pd.Series(column_of(table, name, "item").array) for name in (*model, *item)]
     for name in (name for name in TELLTALES if name in table.columns and name not in (*model, *item)):
         column = pd.Series(spelled_out(column_of(table, name, "item")).array)
         if (column.groupby(keys, observed=True).nunique() > 1).any():

@@ -150,9 +150,28 @@ def is_numeric(column: Array) -> bool:
     return pd.api.types.infer_dtype(values) in ("floating", "integer", "mixed-integer-float", "boolean", "decimal")
 
 
+def holds_text(column: pd.Series) -> bool:
+    """Whether every value is text, in whichever type pandas keeps it."""
+    return pd.api.types.infer_dtype(column) == "string"
+
+
 def spelled_out(column: pd.Series) -> pd.Series:
     """Any column as text, with lists and bytes spelled out. Missing values stay missing."""
-    return (column.map(str, na_action="ignore") if column.dtype == object else column).astype("str")
+    return printed(column.map(str, na_action="ignore") if column.dtype == object else column)
+
+
+def printed(column: pd.Series) -> pd.Series:
+    """As pandas 3 turns a column into text.
+
+    pandas 2 alone would write "nan" in a gap, round long whole numbers beside one, and write the year 0001 as 1.
+    """
+    gaps = column.isna().to_numpy()
+    texts = (column.astype(object) if column.dtype.kind in "iu" and gaps.any() else column).astype("str")
+    if column.dtype.kind == "M":
+        texts = ("000" + texts).str.replace(r"^0*(\d{4,}-)", r"\1", regex=True)
+    if gaps.any():
+        texts[gaps] = None
+    return texts
 
 
 def as_numbers(column: Array, name: str) -> Floats:

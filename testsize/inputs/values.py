@@ -115,4 +115,4 @@ class Values:
         names, codes = pd.Index(self.groups.labels), self.groups.codes
         order = names.argsort()
         ranks = np.append(np.argsort(order), -1).astype(np.int32)
-        return pd.Categorical.from_codes(ranks[codes], names[order], validate=False)
+        return pd.Categorical.from_codes(ranks[codes], names[order].astype("str"), validate=False)

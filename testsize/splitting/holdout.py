@@ -191,7 +191,7 @@ def split(
         drawbacks=drawbacks,
         notes=notes_on(design, parts, size, list(cuts.values())) + notes_on_row_ids(row_id),
         warnings=warnings + (fold_warnings(design, cv) if cv else []),
-        partition=pd.Series(pd.array(LABELS, dtype="str").take(codes), index=table.index, name="partition"),
+        partition=pd.Series(pd.Index(LABELS).take(codes), index=table.index, name="partition"),
         batches=batches,
         batch=batch,
         row_id=row_id,

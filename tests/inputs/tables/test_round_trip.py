@@ -192,6 +192,7 @@ def test_text_becomes_the_number_that_was_read_or_stays_text(ending, separator, 
     with Path("in.csv").open("w", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([["n", "x"], *enumerate(cells)])
     table = ts.open_table("in.csv", **options)
+    table.frame.loc[0, "x"] = table.frame.loc[1, "x"]
     table.frame["x"] = 0
     table.save(f"out{ending}", {})
     assert loaded(f"out{ending}")["x"] == expected

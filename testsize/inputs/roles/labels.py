@@ -83,7 +83,7 @@ def read_unnamed(column: Column) -> Any:
     meaning = column.conventions.na or column.origin.na or texts.stated_na
     if meaning == "missing" or not (meaning or texts.are_codes):
         texts = texts.without(texts.among(MISSING_WORDS))
-    return pd.array(texts.distinct.take(texts.codes), dtype="str")
+    return pd.Series(texts.distinct, dtype="str").array.take(texts.codes)
 
 
 def common_spellings(columns: Sequence[Texts]) -> list[Values]:

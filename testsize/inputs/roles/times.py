@@ -6,6 +6,7 @@ import re
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,8 @@ _COMPACT = r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
 _ZONED = r".*\d:\d\d.*(?:Z|UTC|[-+]\d\d(?::?\d\d)?)"
 _CLOCK = r" (\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?)$"
 _SPELLED = r"\d{4}([-./])\d\d?\1\d\d?(?!\d)|\d\d?([-./ ])(\d\d?|[A-Za-z]{3})\2\d{4}\b"
-_INSTANT = pd.Timedelta(microseconds=1)
+_FAR_YEAR = r"\b(?:1[0-6]|2[2-9]|[03-9]\d)\d\d\b"
+_INSTANT = np.timedelta64(1, "us")
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ class Dates:
     def spelled(self) -> Any:
         """As ISO text, with a month or a year alone written as that."""
         texts, days = self.first.astype("str"), (self.last - self.first).days
-        return pd.Index(np.select([days > 31, days > 0], [texts.str[:4], texts.str[:7]], texts), dtype="str")
+        shortened = np.select([days > 31, days > 0], [texts.str[:4], texts.str[:7]], texts)
+        return pd.Index(shortened, dtype="str").where(~self.missing)
 
     def starts(self) -> Any:
         return self.first.tz_localize(None).to_numpy().astype("datetime64[us]")
@@ -156,7 +159,7 @@ def _last_instants(first: pd.DatetimeIndex, texts: Texts, spelling: str) -> pd.D
     last = first
     for chosen, length in ((months, pd.DateOffset(months=1)), (years, pd.DateOffset(years=1))):
         if chosen.any():
-            last = last.as_unit("us").where(~chosen, first + length - _INSTANT)
+            last = last.where(~chosen, first + length - _INSTANT)
     return last
 
 
@@ -170,6 +173,7 @@ def _spellings(texts: Texts) -> list[str]:
         )
         raise texts.error(texts.filled, advice)
     day = re.sub(_CLOCK, "", texts.distinct[int(texts.filled.argmax())].as_py()).title()
+    day = re.sub(_FAR_YEAR, "2000", day)  # for which pandas 2 would find none
     # pandas needs a day and a century, so each trial adds what is lacking, and takes it out of the pattern again.
     if month := re.fullmatch(r"(?:\d\d?|[A-Za-z]+)(\W)\d{4}", day):
         trials = [(f"28{month[1]}{day}", f"%d{month[1]}", "")]
@@ -195,7 +199,7 @@ def _parsed(texts: Texts, spelling: str) -> pd.DatetimeIndex:
     if spelling == "excel":
         days: Any = pd.to_numeric(written, errors="coerce")
         days = days.where((days > 60) & (days < 200_000))
-        return pd.DatetimeIndex(pd.to_datetime(days, unit="D", origin="1899-12-30")).round("s")
+        return pd.DatetimeIndex(np.datetime64("1899-12-30", "us") + np.round(days.to_numpy() * 86_400).astype("m8[s]"))
     if spelling == ISO:
         zoned = texts.matching(_ZONED)
         if zoned.any() and (bare := texts.filled & ~zoned).any():
@@ -206,12 +210,33 @@ def _parsed(texts: Texts, spelling: str) -> pd.DatetimeIndex:
     # Times of day are read apart, since programs leave out midnight.
     clocks = written.str.extract(_CLOCK, expand=False).fillna("0:00")
     since_midnight = pd.to_datetime("1970-01-01 " + clocks, format="mixed", errors="coerce") - pd.Timestamp("1970")
-    return pd.DatetimeIndex(_to_dates(written.str.replace(_CLOCK, "", regex=True), spelling) + since_midnight)
+    dates = _to_dates(written.str.replace(_CLOCK, "", regex=True), spelling)
+    return pd.DatetimeIndex(dates + since_midnight.as_unit("us"))
 
 
 def _to_dates(written: pd.Index, spelling: str) -> pd.DatetimeIndex:
     if spelling == ISO or "%" in str(spelling):  # pandas' "mixed" would guess row by row
         for utc in (False, True):
-            with suppress(ValueError, re.error):
-                return pd.to_datetime(written, format=spelling, errors="coerce", utc=utc)
+            # Given several zones, pandas 3 raises, and pandas 2 warns and returns objects.
+            with suppress(ValueError, re.error), warnings.catch_warnings(action="ignore", category=FutureWarning):
+                dates = pd.to_datetime(written, format=spelling, errors="coerce", utc=utc)
+                if isinstance(dates, pd.DatetimeIndex):
+                    return _with_far_years(dates.as_unit("us"), written, spelling)
     raise InputError(Option("date_format"), f' must be "excel" or a pattern such as "%d/%m/%Y", not {spelling!r}.')
+
+
+def _with_far_years(dates: pd.DatetimeIndex, written: pd.Index, spelling: str) -> pd.DatetimeIndex:
+    """pandas 2 reads a column in nanoseconds, which reach only from 1677 to 2262. Other years are read one by one."""
+    unread, found = np.flatnonzero(dates.isna()), pd.array(dates, copy=True)
+    for place in unread[written[unread].str.contains(_FAR_YEAR, na=False)]:
+        with suppress(ValueError, TypeError):  # no date, or one in another zone than the rest
+            text = written[place]
+            found[place] = iso_moment(text) if spelling == ISO else datetime.strptime(text, spelling)
+    return pd.DatetimeIndex(found)
+
+
+def iso_moment(text: str) -> pd.Timestamp:
+    """One ISO 8601 date of any year. Timestamp alone would take other forms too, so that is judged in a leap year."""
+    if pd.isna(pd.to_datetime(f"2000{text[4:]}", format=ISO, errors="coerce")):
+        raise ValueError(text)
+    return pd.Timestamp(text)

@@ -52,7 +52,8 @@ class TableFile:
     _as_read: pd.DataFrame = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "_as_read", self.frame.copy(deep=False))  # the user may go on to edit the frame
+        # The user may go on to edit the frame, and a CSV's cells are written back as the numbers read from them.
+        object.__setattr__(self, "_as_read", self.frame.copy(deep=bool(self.cells and self.cells.separator)))
 
     def save(
         self,

@@ -45,7 +45,7 @@ def distribution(values: Floats, totals: Floats, covariates: Floats) -> Distribu
     fitted = design @ np.linalg.solve(known.T @ known + 0.01 * np.eye(known.shape[1]), known.T @ scores)
     chances = expit(1.7 * (THRESHOLDS - fitted[:, None]) / max(float(np.std(scores - fitted[:count])), 0.05))
     # How much too often, or too seldom, the first studies lie under each threshold.
-    everywhere = np.linalg.lstsq(np.c_[np.ones(len(totals)), totals / abs(totals).max()], chances)[0][0]
+    everywhere = np.linalg.lstsq(np.c_[np.ones(len(totals)), totals / abs(totals).max()], chances, rcond=None)[0][0]
     excess = chances[:count].mean(axis=0) - everywhere
     levels = np.append((np.arange(defined) + 0.5) / count, defined / count)
     levels = np.maximum.accumulate(levels - np.interp(ndtri(levels), THRESHOLDS, excess, 0, 0)).clip(0, 1)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from testsize.inputs.cells import Conventions
-from testsize.inputs.columns import is_numeric, missing_in
+from testsize.inputs.columns import holds_text, is_numeric, missing_in
 from testsize.inputs.groups import Groups
 from testsize.inputs.roles.spellings import places_of
 from testsize.inputs.roles.times import holds_dates
@@ -67,8 +67,8 @@ def measure_shift(
         values = _floats(own)
         return _of_amounts(name, values[trained], values[tested], _floats(other))
     parts = [np.flatnonzero(trained), np.flatnonzero(tested), len(own) + np.arange(len(other))]
-    if isinstance(own.dtype, pd.StringDtype) and own.dtype == other.dtype:
-        codes, texts = pd.factorize(pd.concat([own, other], ignore_index=True).array, sort=True)
+    if own.dtype == other.dtype and holds_text(own) and holds_text(other):
+        codes, texts = pd.concat([own, other], ignore_index=True).factorize(sort=True)
         if len(texts) <= MOST_CATEGORIES and _need_no_reading(tuple(texts.tolist()), conventions.with_remembered(own)):
             return _of_levels(name, Groups(codes, texts.tolist()), parts, level)
     if own.dtype.kind == "m" or holds_dates(own):

@@ -76,7 +76,7 @@ class Timeline:
     def show_span(self, span: float) -> str:
         if not self.dated:
             return f"{span:.15g} in {self.name!r}"
-        return str(int(span) * MICROSECOND).removesuffix(" 00:00:00").removeprefix("0 days ")
+        return str(pd.Timedelta(np.timedelta64(int(span), "us"))).removesuffix(" 00:00:00").removeprefix("0 days ")
 
 
 def _as_number(value: Any) -> Any:

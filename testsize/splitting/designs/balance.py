@@ -136,7 +136,7 @@ class Balanced:
                 likeness.append(block @ np.arange(len(each.levels)) / amounts["rows"])
         tables, all_targets, all_weights = zip(*blocks, strict=True)
         return Problem(
-            amounts=hstack(tables, format="csr"),
+            amounts=csr_array(hstack(tables, format="csr")),  # SciPy 1.11 stacks arrays into a matrix
             targets=np.concatenate(all_targets),
             weights=np.concatenate(all_weights),
             needed=np.array(needed),

@@ -10,10 +10,14 @@ import json
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from testsize.inputs.columns import printed
+from testsize.inputs.roles.times import iso_moment
 
 _WHOLE = re.compile(r"[+-]?[0-9]{1,100}")
 _FRACTION = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
@@ -37,14 +41,16 @@ def standard(text: str) -> str:
             mantissa, exponent = math.frexp(value)
             value = round(mantissa * 2**BITS) * 2.0 ** (exponent - BITS)
         return str(int(value)) if value.is_integer() else repr(value)
-    if _DATE.fullmatch(text) and pd.notna(moment := pd.to_datetime(text, format="ISO8601", errors="coerce")):
-        return (moment.tz_convert("UTC") if moment.tz else moment).isoformat()
+    if _DATE.fullmatch(text):
+        with suppress(ValueError):
+            moment = iso_moment(text)
+            return (moment.tz_convert("UTC") if moment.tz else moment).isoformat()
     return "" if text.lower() in _BLANKS else _TRUTHS.get(text.lower(), text)
 
 
 def as_text(column: pd.Series) -> list[str]:
     """Each cell as it would be written to a file."""
-    return list(column.astype("str").fillna("").tolist())
+    return list(printed(column).fillna("").tolist())
 
 
 def standardised(texts: Sequence[str]) -> list[str]:
