@@ -158,7 +158,7 @@ def evaluate(
     has_unit = independent or named_unit
     table = ts.example() if file is None else ts.read_table(file, **_roles(options), only=has_unit, **reading)
     if not has_unit:
-        raise ts.InputError(ask_for_unit(table, [*options["y"], *prediction_names(options["pred"])], "--independent"))
+        raise ts.InputError(ask_for_unit(table, [*options["y"], *prediction_names(options["pred"])]))
     if example:
         click.echo("The example is simulated: 300 donors from 4 hospitals, with no real person in it.", err=True)
     if len(options["y"]) == 1:

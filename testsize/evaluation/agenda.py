@@ -26,6 +26,7 @@ from testsize.intervals.study import Study
 from testsize.metrics import METRICS, Metric, metric_named
 from testsize.metrics.custom import custom_metric
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import quoted
 
 METHOD_SUITS = {"delong": has_delong} | dict.fromkeys(BINOMIAL_METHODS, lambda metric: metric.proportion)
@@ -65,7 +66,14 @@ def agenda_of(request: Request, study: Study) -> Agenda:
         baseline = long_tables.unnamed_baseline(baseline, [*planned, *written], asked["noninferiority"])
     margins, target = checked_margins(asked["noninferiority"], metrics, settings), asked["subgroup_margin"]
     if (asked["simultaneous"] or target is not None) and not study.subgroups:
-        raise InputError("simultaneous and subgroup_margin are for subgroups. Give by, or leave them out.")
+        raise InputError(
+            Option("simultaneous"),
+            " and ",
+            Option("subgroup_margin"),
+            " are for subgroups. Give ",
+            Option("by"),
+            ", or leave them out.",
+        )
     target = None if target is None else number("subgroup_margin", target, 0)
     risks = checked_risks(asked["decision_thresholds"], study)
     return Agenda(names, metrics, notes, statements, claim, baseline, margins, planned, written, target, risks)
@@ -119,5 +127,7 @@ def _default_metrics(sample: Sample, settings: Settings) -> list[Metric]:
 
 def _headline(claim: str | None, statements: Mapping[str, str]) -> str:
     if claim in SITE_CLAIMS and claim not in statements:
-        raise InputError(f'claim="{claim}" is about sites. Give site, or leave out claim.')
+        raise InputError(
+            Option("claim", claim), " is about sites. Give ", Option("site"), ", or leave out ", Option("claim"), "."
+        )
     return next(iter(statements)) if claim is None else choice("claim", claim, statements)

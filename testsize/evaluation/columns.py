@@ -14,6 +14,7 @@ from testsize.intervals.api import MetricLike
 from testsize.intervals.preparation.given import Columns
 from testsize.metrics import metric_named
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.wording import quoted
 
 Names = str | Sequence[str]
@@ -28,16 +29,19 @@ class NamedClasses(dict[Any, str]):
         self.name = name
 
 
-def ask_for_unit(table: pd.DataFrame, taken: Sequence[str], if_independent: str) -> str:
+def ask_for_unit(table: pd.DataFrame, taken: Sequence[str]) -> str:
     """The message for a caller who has not said what is independent."""
     from testsize.evaluation.suggestions import suggest_columns
 
     likely = [name for name in suggest_columns(table)["cluster"] if name not in taken]
-    example = f"cluster={str(likely[0] if likely else 'donor')!r}"
+    example = Option("cluster", str(likely[0] if likely else "donor"))
     hint = f" Likely columns: {quoted(likely, most=4)}." if likely else " No column is plainly one."
-    return (
-        f"Name the independent unit, as in {example}, or say that rows are independent with {if_independent}. "
-        f"Rows that share a donor, site or passage make intervals too narrow if counted one by one.{hint}"
+    return Message(
+        "Name the independent unit, as in ",
+        example,
+        ", or say that rows are independent with ",
+        Option("cluster", None),
+        f". Rows that share a donor, site or passage make intervals too narrow if counted one by one.{hint}",
     )
 
 
@@ -77,9 +81,16 @@ def given_columns(table: pd.DataFrame, columns: Mapping[str, Any], selection: Se
 
     outcomes, models = names_in(columns["y"]), _as_list(columns["pred"])
     if len(outcomes) != 1 and (models or not outcomes):
-        raise InputError("y names one outcome. Several columns are for systems' scores, which take no pred.")
+        raise InputError(
+            Option("y"),
+            " names one outcome. Several columns are for systems' scores, which take no ",
+            Option("pred"),
+            ".",
+        )
     if columns["pred"] is not None and not models:
-        raise InputError("pred is an empty list. Name a column, or leave it out if y is a score.")
+        raise InputError(
+            Option("pred"), " is an empty list. Name a column, or leave it out if ", Option("y"), " is a score."
+        )
     predictions: dict[str, Any] = {name: column_of(table, name, "y") for name in outcomes[1:]}
     for place, model in enumerate(models, start=1):
         if isinstance(model, Mapping):
@@ -91,9 +102,19 @@ def given_columns(table: pd.DataFrame, columns: Mapping[str, Any], selection: Se
             values = column_of(table, model, "pred")
             predictions[model] = values
     if len(predictions) < len(models) + len(outcomes) - 1 or outcomes[0] in predictions:
-        raise InputError("The same column is named twice among y and pred. Name each once.")
+        raise InputError(
+            "The same column is named twice among ", Option("y"), " and ", Option("pred"), ". Name each once."
+        )
     if columns["model"] and len(predictions) > bool(models):
-        raise InputError("With model, all the models' results are in one column. Name one column as y or as pred.")
+        raise InputError(
+            "With ",
+            Option("model"),
+            ", all the models' results are in one column. Name one column as ",
+            Option("y"),
+            " or as ",
+            Option("pred"),
+            ".",
+        )
     predictions |= _denominators(table, names_in(columns["denominator"]), len(outcomes))
     subgroups = [(name, column_of(table, name, "by")) for name in columns["by"]]
     y = outcomes[0], column_of(table, outcomes[0], "y")
@@ -120,7 +141,12 @@ def given_columns(table: pd.DataFrame, columns: Mapping[str, Any], selection: Se
 
 def _denominators(table: pd.DataFrame, names: Sequence[str], systems: int) -> dict[str, Any]:
     if len(names) not in (0, 1, systems):
-        raise InputError(f"y names {systems:,} columns and denominator {len(names):,}. Give one, or one for each.")
+        raise InputError(
+            Option("y"),
+            f" names {systems:,} columns and ",
+            Option("denominator"),
+            f" {len(names):,}. Give one, or one for each.",
+        )
     shared = [*names] * (systems if len(names) == 1 else 1)
     return {
         f"{name} (the denominator{f' of system {place}' * (systems > 1)})": column_of(table, name, "denominator")
@@ -135,7 +161,12 @@ def ratio_columns(pred: Any, denominator: Names | None, wanted: Sequence[MetricL
         pred, denominator = None, prediction_names(pred)
     if (denominator is None and any(ratios)) or (denominator is not None and (pred is not None or not all(ratios))):
         raise InputError(
-            "For a ratio, name each system's numerators as y, and what they are divided by as denominator. It takes "
-            "no pred, and no other metric."
+            "For a ratio, name each system's numerators as ",
+            Option("y"),
+            ", and what they are divided by as ",
+            Option("denominator"),
+            ". It takes no ",
+            Option("pred"),
+            ", and no other metric.",
         )
     return pred, denominator

@@ -14,6 +14,7 @@ from testsize.intervals.result import Comparison, Undefined
 from testsize.intervals.settings import BINOMIAL_METHODS, Settings
 from testsize.metrics import Metric, canonical_name
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.progress import tracked
 
 
@@ -21,7 +22,12 @@ def checked_baseline(baseline: str | None, names: Sequence[str], noninferiority:
     if len(names) > 1:
         return names[-1] if baseline is None else choice("baseline", baseline, names)
     if baseline is not None or noninferiority is not None:
-        raise InputError("baseline and noninferiority are for comparing models. Give two or more predictions.")
+        raise InputError(
+            Option("baseline"),
+            " and ",
+            Option("noninferiority"),
+            " are for comparing models. Give two or more predictions.",
+        )
     return None
 
 
@@ -34,7 +40,11 @@ def checked_margins(
     by_name = {metric.name: metric for metric in metrics}
     given = noninferiority if isinstance(noninferiority, Mapping) else {metrics[0].name: noninferiority}
     margins = {
-        choice("noninferiority's metric", name if name in by_name else canonical_name(name), by_name): margin
+        choice(
+            Message("The metric in ", Option("noninferiority")),
+            name if name in by_name else canonical_name(name),
+            by_name,
+        ): margin
         for name, margin in given.items()
     }
     return {

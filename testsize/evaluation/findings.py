@@ -10,6 +10,7 @@ from testsize.inputs.outcomes.history import FollowUp
 from testsize.intervals.result import Interval, Undefined
 from testsize.intervals.sites.result import NewSite
 from testsize.intervals.study import Study
+from testsize.support.messages import joined
 
 Entry = Interval | Undefined
 OVERALL, SITE, SUBGROUP, CLASS, THRESHOLD = "overall", "site", "subgroup", "class", "threshold"
@@ -63,7 +64,7 @@ class Finding:
     def note(self) -> str:
         said = [self.result.reason] if isinstance(self.result, Undefined) else self.result.notes
         said = [self.remark, *said] if self.remark else said
-        return " ".join([*said, f"Not averaged: {self.left_out}."] if self.left_out else said)
+        return joined(" ", [*said, f"Not averaged: {self.left_out}."] if self.left_out else said)
 
 
 @dataclass(frozen=True)

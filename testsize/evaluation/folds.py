@@ -16,6 +16,7 @@ from testsize.intervals.study import Study
 from testsize.metrics import METRICS, Metric
 from testsize.metrics.estimands import statistic_of
 from testsize.support.errors import InputError, UndefinedMetricError
+from testsize.support.messages import Option
 from testsize.support.wording import rounded
 
 DRAWS = 20_000
@@ -74,8 +75,13 @@ def site_claim(claim: str | None, study: Study) -> str | None:
         return claim or "average_site"
     if claim in ("average_site", "new_site"):
         raise InputError(
-            f'claim="{claim}" needs folds that leave out whole sites, and here each model was trained on the sites '
-            'that it predicted. Cross-validate again with folds="site", or leave out claim.'
+            Option("claim", claim),
+            " needs folds that leave out whole sites, and here each model was trained on the sites that it predicted. "
+            "Cross-validate again with ",
+            Option("folds", "site"),
+            ", or leave out ",
+            Option("claim"),
+            ".",
         )
     return claim
 

@@ -26,6 +26,7 @@ from testsize.intervals.settings import QUANTILE_METHODS
 from testsize.metrics import Metric, canonical_name
 from testsize.support.arrays import Flags
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import counted
 
 if TYPE_CHECKING:
@@ -118,7 +119,11 @@ def _check_staged(table: pd.DataFrame, keywords: Mapping[str, Any], omit: bool) 
     if keywords.get("item") is not None:
         raise InputError("A test set in batches is labelled row by row. Give one row an item, and a column a model.")
     if keywords.get("method") in QUANTILE_METHODS:
-        raise InputError('Early looks need limits further out than a bootstrap\'s quantiles reach. Use method="auto".')
+        raise InputError(
+            "Early looks need limits further out than a bootstrap's quantiles reach. Use ",
+            Option("method", "auto"),
+            ".",
+        )
     for name in () if omit else prediction_names(keywords["pred"]):
         if blank := int(missing_in(column_of(table, name, "pred").array).sum()):
             raise InputError(

@@ -16,6 +16,7 @@ from testsize.intervals.settings import Settings
 from testsize.intervals.study import Study
 from testsize.metrics import Metric
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 TIE_DIGITS = 12  # estimates that are equal on paper tie, whatever order their rows were added in
 
@@ -112,7 +113,9 @@ def with_direction(metrics: Sequence[Metric], better: str | None) -> list[Metric
     if not open_ended and metrics[0].better != better:
         own = f"{metrics[0].better} is better" if metrics[0].better else f"the best value is {metrics[0].ideal:g}"
         raise InputError(
-            f"For {metrics[0].name}, {own}. better is for a mean, a ratio or your own metric; leave it out."
+            f"For {metrics[0].name}, {own}. ",
+            Option("better"),
+            " is for a mean, a ratio or your own metric; leave it out.",
         )
     return [replace(metric, better=better) if metric in open_ended[:1] else metric for metric in metrics]
 

@@ -11,6 +11,7 @@ from testsize.inputs.roles.partitions import Selection
 from testsize.inputs.roles.table import MODEL_FILE, TELLTALES, named_roles
 from testsize.intervals.study import LongTable
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.wording import quoted
 
 
@@ -19,18 +20,31 @@ def model_columns(table: pd.DataFrame, model: Any, item: Any) -> list[str]:
     named = names_in(model) or [MODEL_FILE] * (MODEL_FILE in table.columns)
     if named and not names_in(item):
         raise InputError(
-            "Models are compared on the same items, so name the column of their ids as item. For one column a model, "
-            "leave out model, and list those columns as y or pred."
+            "Models are compared on the same items, so name the column of their ids as ",
+            Option("item"),
+            ". For one column a model, leave out ",
+            Option("model"),
+            ", and list those columns as ",
+            Option("y"),
+            " or ",
+            Option("pred"),
+            ".",
         )
     if twice := set(named) & set(names_in(item)):
-        raise InputError(f"{quoted(twice)} is named as both model and item. Give each its own column.")
+        raise InputError(
+            f"{quoted(twice)} is named as both ",
+            Option("model"),
+            " and ",
+            Option("item"),
+            ". Give each its own column.",
+        )
     return named
 
 
 def unnamed_baseline(last: str | None, requirements: Sequence[Requirement], noninferiority: object) -> str | None:
     """The order of a long table's rows must decide no test, and excuse no model from a gate."""
     if last is not None and (noninferiority is not None or any(each.difference for each in requirements)):
-        raise InputError(f"Name the model that the others are tested against, as in baseline={last!r}.")
+        raise InputError("Name the model that the others are tested against, as in ", Option("baseline", last), ".")
     return None if requirements else last
 
 
@@ -49,12 +63,16 @@ def check_samples(table: pd.DataFrame, selection: Selection, columns: Mapping[st
         if (column.groupby(keys, observed=True).nunique() > 1).any():
             first = column.dropna().iloc[0]
             way_out = {
-                "model": f"Give model={[*model, name]}" if model else f"Give model={name!r}",
-                "filter": f"Choose one, as in partition={name!r}, part={first!r}",
-            }.get(name, f"If the ids restart, give item={[name, *item]}")
+                "model": Message("Use ", Option("model", [*model, name]))
+                if model
+                else Message("Use ", Option("model", name)),
+                "filter": Message("Choose one, as in ", Option("partition", name), " with ", Option("part", first)),
+            }.get(name, Message("If the ids restart, use ", Option("item", [name, *item])))
             raise InputError(
                 f"Rows with the same {' and '.join(map(repr, (*model, *item)))} differ in {name!r} "
-                f"({quoted(column.dropna().unique(), most=3)}), so they are no samples of one item. {way_out}."
+                f"({quoted(column.dropna().unique(), most=3)}), so they are no samples of one item. ",
+                way_out,
+                ".",
             )
 
 
@@ -63,7 +81,7 @@ def one_row_an_item(table: pd.DataFrame, keywords: Mapping[str, Any]) -> pd.Data
     from testsize.splitting.lock.fingerprint import as_text, standardised
 
     def texts(name: str) -> pd.Series:
-        return pd.Series(standardised(as_text(column_of(table, name, "a keyword"))))
+        return pd.Series(standardised(as_text(column_of(table, name, Message("An option")))))
 
     model = names_in(keywords["model"])
     items = pd.MultiIndex.from_arrays([texts(name) for name in names_in(keywords["item"])]).factorize()[0]

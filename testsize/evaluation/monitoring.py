@@ -20,6 +20,7 @@ from testsize.metrics import Metric
 from testsize.metrics.estimands import Gap
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.progress import tracked
 from testsize.support.wording import counted
 
@@ -44,12 +45,21 @@ def with_monitoring(report: Report, metrics: Sequence[Metric], reference: Any) -
     study, periods, length = report.study, report.study.period, report.columns.get("period")
     if periods is None or length is None:
         if reference is not None:
-            raise InputError('reference is for monitoring. Give time and a period such as period="month" too.')
+            raise InputError(
+                Option("reference"),
+                " is for monitoring. Give ",
+                Option("time"),
+                " too, with a length such as ",
+                Option("period", "month"),
+                ".",
+            )
         return report
     if not 2 <= len(periods) <= MOST_PERIODS:
         raise InputError(
             f"Monitoring needs 2 to {MOST_PERIODS} periods, but {report.columns['time']!r} has rows in "
-            f"{counted(len(periods), length)}. Choose a {'shorter' if len(periods) < 2 else 'longer'} period."
+            f"{counted(len(periods), length)}. Make ",
+            Option("period"),
+            f" {'shorter' if len(periods) < 2 else 'longer'}.",
         )
     is_reference, name = _reference(periods, reference, length)
     names, settings = list(report.models), replace(report.settings, design_effect=False)
@@ -92,13 +102,16 @@ def _reference(periods: Groups, reference: Any, length: str) -> tuple[Flags, str
         inside = np.asarray((labels.start_time >= start) & (labels.end_time <= end))
         if (cut := ~inside & (labels.end_time >= start) & (labels.start_time <= end)).any():
             raise InputError(
-                f"reference holds only a part of the {length} {labels[cut].min()}. Give whole {length}s, as in "
-                f'reference="{labels[cut].min()}".'
+                Option("reference"),
+                f" holds only a part of the {length} {labels[cut].min()}. Give whole {length}s, as in ",
+                Option("reference", str(labels[cut].min())),
+                ".",
             )
         if inside.all() or not inside.any():
             raise InputError(
-                f"reference holds {'all' if inside.any() else 'none'} of the rows, which run from {labels.min()} to "
-                f"{labels.max()}. Give some of those {length}s, and leave some to compare with them."
+                Option("reference"),
+                f" holds {'all' if inside.any() else 'none'} of the rows, which run from {labels.min()} to "
+                f"{labels.max()}. Give some of those {length}s, and leave some to compare with them.",
             )
     first, last = (str(each) for each in (labels[inside].min(), labels[inside].max()))
     return inside, first if first == last else f"{first.partition('/')[0]}/{last.rpartition('/')[2]}"
@@ -116,8 +129,9 @@ def _span(reference: Any) -> tuple[pd.Timestamp, pd.Timestamp]:
     except ValueError:
         pass
     raise InputError(
-        f'reference must be a period such as "2024", "2024Q1", "2024-01" or "2024-01-31", or a first and a last as in '
-        f'"2024-01/2024-06", not {reference!r:.60}.'
+        Option("reference"),
+        ' must be a period such as "2024", "2024Q1", "2024-01" or "2024-01-31", or a first and a last as in '
+        f'"2024-01/2024-06", not {reference!r:.60}.',
     )
 
 

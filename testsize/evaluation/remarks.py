@@ -8,6 +8,7 @@ from testsize.evaluation.folds import procedure_statements
 from testsize.inputs.outcomes import Binary, TimeToEvent
 from testsize.intervals.result import Interval
 from testsize.intervals.study import Study
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, percent
 
 POOLED_GAP = 0.03  # between pooled and within-site AUC, from which it is pointed out
@@ -53,21 +54,32 @@ def data_notes(study: Study, columns: Mapping[str, Any], unit: str, chose_metric
         notes.append(f"Rows count equally, so large clusters count for more.{where}")
     if study.outcome_is_the_clusters:
         notes.append(
-            "The outcome is constant within every cluster. If you would act on one prediction a cluster, "
-            'unit="cluster_mean" evaluates their average.'
+            Message(
+                "The outcome is constant within every cluster. If you would act on one prediction a cluster, ",
+                Option("unit", "cluster_mean"),
+                " evaluates their average.",
+            )
         )
     if columns.get("sample_weight"):
         notes.append(f"Rows are weighted by {columns['sample_weight']!r}; counts are of rows, unweighted.")
     if isinstance(sample, Binary) and sample.operating_point and (study.site or study.subgroups):
         notes.append(
-            "Each site and subgroup has its own threshold here. To judge one threshold in all, give threshold."
+            Message(
+                "Each site and subgroup has its own threshold here. To judge one threshold in all, give ",
+                Option("threshold"),
+                ".",
+            )
         )
     if sample.prevalence is not None:
         notes.append(f"Results are for a prevalence of {percent(sample.prevalence)}, overall and in each part.")
     if isinstance(sample, Binary) and sample.prediction == "scores" and not chose_metrics:
         notes.append(
             "The predictions are scores, not probabilities, so there is no calibration or proper score."
-            + (" Give threshold for sensitivity and the like." if sample.threshold is None else "")
+            + (
+                Message(" Give ", Option("threshold"), " for sensitivity and the like.")
+                if sample.threshold is None
+                else ""
+            )
         )
     return notes
 

@@ -240,7 +240,7 @@ class Report(Result):
         rows = [
             {key: getattr(each, key) for key in ("model", "claim", "table", "group", "metric")}
             | {key: plain(getattr(each.result, key, None)) for key in FRAME_FIELDS}
-            | {"note": each.note}
+            | {"note": plain(each.note)}
             | ({"p_value": None} if each.table == REQUIREMENT else {})
             | (_tests(each.result) if each.table == "difference" else {})
             for each in self.findings

@@ -32,6 +32,7 @@ from testsize.intervals.preparation.given import Columns
 from testsize.intervals.settings import Settings
 from testsize.metrics import metric_named
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 if TYPE_CHECKING:
     from testsize.splitting import Manifest
@@ -116,10 +117,12 @@ def _selected_rows(table: pd.DataFrame, keywords: Mapping[str, Any], columns: Ma
         table, keywords["partition"], keywords["part"], results, keywords["fold"], keywords["repeat"]
     )
     if keywords["manifest"] is not None and isinstance(keywords["fold"], str):
-        raise InputError("A manifest locks a test set, and fold is for the development rows. Give one of them.")
+        raise InputError(
+            "A manifest locks a test set, and ", Option("fold"), " is for the development rows. Give one of them."
+        )
     time_is_unit = columns["time"] is not None and (columns["period"] is None or columns["block"] is not None)
     if keywords["cluster"] is NOT_GIVEN and not time_is_unit:
-        raise InputError(ask_for_unit(table, [*results, *columns["model"]], "cluster=None"))
+        raise InputError(ask_for_unit(table, [*results, *columns["model"]]))
     return selection
 
 
@@ -149,7 +152,15 @@ def _opened_lock(
 def possible_outcomes(wanted: Sequence[MetricLike]) -> list[type[Sample]]:
     declared = [metric_named(metric) for metric in wanted if not callable(metric)]
     if any(metric.of_scores for metric in declared):
-        raise InputError('"mean" takes scores as y, and no pred. For two systems, give y two columns.')
+        raise InputError(
+            '"mean" takes scores as ',
+            Option("y"),
+            ", and no ",
+            Option("pred"),
+            ". For two systems, give ",
+            Option("y"),
+            " two columns.",
+        )
     kinds: list[type[Sample]] = [*OUTCOMES.values(), TimeToEvent]
     shared = [kind for kind in kinds if all(kind in metric.build for metric in declared)]
     return shared or [kind for kind in kinds if any(kind in metric.build for metric in declared)]

@@ -20,6 +20,7 @@ from testsize.intervals.study import Study
 from testsize.metrics import METRICS, Metric
 from testsize.metrics.estimands import Gap, statistic_of
 from testsize.support.errors import InputError, UndefinedMetricError
+from testsize.support.messages import Option
 from testsize.support.progress import tracked
 
 MOST_SUBGROUPS = 200
@@ -73,8 +74,9 @@ def check_subgroups(study: Study) -> None:
     for column, groups in study.subgroups.items():
         if not 2 <= len(groups) <= MOST_SUBGROUPS:
             raise InputError(
-                f"by needs 2 to {MOST_SUBGROUPS} groups, but {column!r} has {len(groups):,}. "
-                "Put a measurement into bands first, or name another column."
+                Option("by"),
+                f" needs 2 to {MOST_SUBGROUPS} groups, but {column!r} has {len(groups):,}. Put a measurement into "
+                "bands first, or name another column.",
             )
 
 

@@ -13,6 +13,7 @@ from testsize.splitting.folds import Folds, InnerFolds
 from testsize.splitting.tally import absent_levels
 from testsize.support.arrays import Flags
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.wording import listed
 
 MOST_FOLDS, MOST_REPEATS = 100, 100
@@ -37,18 +38,38 @@ class Folding:
         has_test = not (isinstance(test := options["test"], Real) and test == 0 and not isinstance(test, bool))
         if folds is None:
             if not has_test or repeats is not None or inner is not None:
-                asked = "repeats" if repeats is not None else "inner_folds" if inner is not None else "test=0"
-                raise InputError(f"{asked} is for cross-validation. Give folds too, such as folds=5.")
+                given = [Option(name) for name in ("repeats", "inner_folds") if options[name] is not None]
+                asked = given[0] if given else Option("test", 0)
+                raise InputError(
+                    asked, " is for cross-validation. Give ", Option("folds"), " too, as in ", Option("folds", 5), "."
+                )
             return None
         if not has_test and (strays := [name for name in NEED_TEST_SET if options[name] not in (None, (), [])]):
-            raise InputError(f"With test=0 nothing is held out or locked, so leave out {listed(strays)}.")
+            raise InputError(
+                "With ",
+                Option("test", 0),
+                " nothing is held out or locked, so leave out ",
+                listed(map(Option, strays)),
+                ".",
+            )
         if isinstance(folds, str):
             if folds != BY_SITE:
-                raise InputError(f'folds must be a number, or "site" to leave out one site at a time, not {folds!r}.')
+                raise InputError(
+                    Option("folds"), f' must be a number, or "site" to leave out one site at a time, not {folds!r}.'
+                )
             if not options["site"] or options["claim"] not in (None, "new_sites"):
-                raise InputError('folds="site" is for a claim about new sites. Give site, and no other claim.')
+                raise InputError(
+                    Option("folds", "site"),
+                    " is for a claim about new sites. Give ",
+                    Option("site"),
+                    ", and no other ",
+                    Option("claim"),
+                    ".",
+                )
             if repeats not in (None, 1):
-                raise InputError("Each site is one fold, so every repeat would be the same. Leave out repeats.")
+                raise InputError(
+                    "Each site is one fold, so every repeat would be the same. Leave out ", Option("repeats"), "."
+                )
         return cls(
             None if isinstance(folds, str) else whole_number("folds", folds, 2, MOST_FOLDS),
             1 if repeats is None else whole_number("repeats", repeats, 1, MOST_REPEATS),
@@ -61,7 +82,11 @@ class Folding:
         if not 2 <= count <= MOST_FOLDS:
             raise InputError(
                 f"Leaving out one site at a time needs 2 to {MOST_FOLDS} sites, and there are {count:,}. "
-                + ('Give claim="new_sites" and a number of folds.' if count > 1 else "Hold out fewer, or add more.")
+                + (
+                    Message("Use ", Option("claim", "new_sites"), " and a number of folds.")
+                    if count > 1
+                    else "Hold out fewer, or add more."
+                )
             )
         cuts = design.method.folds(development, count, self.repeats, beside_test=self.has_test)
         return Folds.of(cuts, development, table, named, self.repeats)
@@ -75,7 +100,9 @@ class Folding:
                 [Folds.of(design.method.folds(rows, self.inner), rows, table, named) for rows in trainings]
             )
         except InputError as error:
-            raise InputError(f"inner_folds does not fit in an outer fold's training rows: {error}") from None
+            raise InputError(
+                Option("inner_folds"), " does not fit in an outer fold's training rows: ", error.message
+            ) from None
 
 
 def fold_warnings(design: Design, cv: Folds) -> list[str]:

@@ -31,6 +31,7 @@ from testsize.splitting.sizes import Size, check_room, in_words, judge, read_siz
 from testsize.splitting.tally import tally_levels, tally_parts
 from testsize.support.arrays import Flags
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.results import Result, plain
 
 DEFAULT_TEST = 0.2
@@ -142,7 +143,14 @@ def split(
     totals = design.census(everything)
     counts = {"rows": test_rows, "clusters": test_clusters, "sites": test_sites}
     if test_sites is not None and design.claim != "new_sites":
-        raise InputError('test_sites holds out whole sites, so it needs site and claim="new_sites".')
+        raise InputError(
+            Option("test_sites"),
+            " holds out whole sites, so it needs ",
+            Option("site"),
+            " and ",
+            Option("claim", "new_sites"),
+            ".",
+        )
     if test is None and cutoff is None and all(count is None for count in counts.values()):
         options["test"] = test = DEFAULT_TEST
     size, held, warnings, cuts = None, Cut(~everything, everything), list[str](), {}
@@ -211,7 +219,7 @@ def _hold_out(design: Design, part: str, active: Flags, size: Size | None, cutof
     """One partition taken from the active rows, and any warning about its size."""
     option = "cutoff" if part == "test" else f"{part}_cutoff"
     if size and cutoff is not None and not size.at_least:
-        raise InputError(f"{option} and {size.asked} each fix the {part} set. Give one of them.")
+        raise InputError(Option(option), " and ", size.asked, f" each fix the {part} set. Give one of them.")
     if size:
         check_room(size, design.census(active), part, whole_sites=design.claim == "new_sites")
     if cutoff is not None and isinstance(design.method, Periods):

@@ -11,6 +11,7 @@ from testsize.splitting.designs.design import Design
 from testsize.splitting.sizes import Size, in_words
 from testsize.splitting.tally import absence_warnings, absent_levels
 from testsize.support.arrays import Flags
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, listed, percent
 
 MANY_EXCLUDED = 0.2  # of all the rows
@@ -18,12 +19,20 @@ MANY_EXCLUDED = 0.2  # of all the rows
 CAUSES = {
     "spanning": (
         "their cluster spans a cutoff",
-        'If the model will serve clusters that it has seen, give spanning="both". For new clusters at any time, leave '
-        "out time.",
+        Message(
+            "If the model will serve clusters that it has seen, use ",
+            Option("spanning", "both"),
+            ". For new clusters at any time, leave out ",
+            Option("time"),
+            ".",
+        ),
     ),
     "time": ("their date is too coarse to place", "Complete those dates, or cut at the start of their month or year."),
-    "gap": ("they fall in the gap", "A shorter gap keeps more."),
-    "buffer": ("they lie in the buffer", "A larger block_size or a smaller buffer keeps more."),
+    "gap": ("they fall in the gap", Message("A shorter ", Option("gap"), " keeps more.")),
+    "buffer": (
+        "they lie in the buffer",
+        Message("A larger ", Option("block_size"), " or a smaller ", Option("buffer"), " keeps more."),
+    ),
 }
 
 
@@ -34,8 +43,11 @@ def drawbacks_of(design: Design, parts: Mapping[str, Flags], size: Size | None, 
         (cause, _), *others = _lost(cuts).most_common()
         reason, way_out = CAUSES[cause]
         found.append(
-            f"{excluded.mean():.0%} of the rows are excluded ({excluded.sum():,} of {len(excluded):,}), "
-            f"{'mostly ' * bool(others)}because {reason}. {way_out}"
+            Message(
+                f"{excluded.mean():.0%} of the rows are excluded ({excluded.sum():,} of {len(excluded):,}), "
+                f"{'mostly ' * bool(others)}because {reason}. ",
+                way_out,
+            )
         )
     if design.whole and size and "rows" in size.counts and not design.time:
         used = ~parts["excluded"] if "excluded" in parts else np.ones(len(design.units), dtype=bool)
@@ -49,12 +61,13 @@ def _few_to_train_on(design: Design, size: Size, trained: int, units: int) -> st
     kind = "sites" if design.claim == "new_sites" else "clusters"
     total = design.census(np.ones(len(design.units), dtype=bool))[kind]
     count = max(1, round(total * size.counts["rows"] / len(design.units)))
-    way_out = f"To hold out that share of the {kind} instead, give test_{kind}={count}."
+    way_out = Message(f"To hold out that share of the {kind} instead, use ", Option(f"test_{kind}", count), ".")
     if size.at_least:
-        way_out = "Another rng may leave more, and so may a plan for a wider margin."
-    return (
+        way_out = Message("Another ", Option("rng"), " may leave more, and so may a plan for a wider margin.")
+    return Message(
         f"Only {trained:,} of the {counted(units, 'cluster')} of {design.kept} {'is' if trained == 1 else 'are'} left "
-        f"to train on, because the size counts rows and the clusters differ in size. {way_out}"
+        "to train on, because the size counts rows and the clusters differ in size. ",
+        way_out,
     )
 
 
@@ -112,8 +125,14 @@ def warnings_on(design: Design, parts: Mapping[str, Flags], size: Size | None, t
         warnings.append("All test events are in one cluster. An interval for AUC or sensitivity needs at least two.")
     if size and size.plan and "clusters" not in size.counts and clusters and clusters.count(used) < used.sum():
         warnings.append(
-            "The plan takes rows to be independent, but they come in clusters, so the margin will probably be wider "
-            "than planned. Plan again with cluster_size and icc, or with a pilot."
+            Message(
+                "The plan takes rows to be independent, but they come in clusters, so the margin will probably be "
+                "wider than planned. Plan again with ",
+                Option("cluster_size"),
+                " and ",
+                Option("icc"),
+                ", or with a pilot.",
+            )
         )
     if not design.time:
         return warnings + _imbalance(design, test)
@@ -123,7 +142,13 @@ def warnings_on(design: Design, parts: Mapping[str, Flags], size: Size | None, t
             f"{counted(unplaced, 'row')}. {CAUSES['time'][1]}"
         )
     if design.rule.given("stratify"):
-        warnings.append("Time alone decides a future split, so the columns in stratify are counted but not balanced.")
+        warnings.append(
+            Message(
+                "Time alone decides a future split, so the columns in ",
+                Option("stratify"),
+                " are counted but not balanced.",
+            )
+        )
     if design.whole and design.spanning == "both":
         both = np.intersect1d(design.units[test.held], design.units[test.rest])
         if len(both):

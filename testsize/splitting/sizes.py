@@ -14,8 +14,9 @@ from testsize.splitting.columns.units import Grouping
 from testsize.splitting.lock.batches import labels_come_later
 from testsize.support.arrays import Flags
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.results import Result
-from testsize.support.wording import counted, listed, percent
+from testsize.support.wording import counted, listed, percent, plain_number
 
 KINDS = ("rows", "clusters", "events", "sites")
 
@@ -24,7 +25,7 @@ KINDS = ("rows", "clusters", "events", "sites")
 class Size:
     """The counts wanted of each kind. A plan's are the least that will do; others are to be met closely."""
 
-    asked: str  # as the user wrote it
+    asked: str | Option  # as the user wrote it
     counts: dict[str, int]
     at_least: bool = False
     plan: dict[str, Any] | None = field(default=None, repr=False)
@@ -61,43 +62,49 @@ def read_size(part: str, share: Any, counts: Mapping[str, Any], totals: Mapping[
     """The size of the partition `part`, from whichever one of its options was given."""
     given = {f"{part}_{kind}": kind for kind, count in counts.items() if count is not None}
     if len(given) + (share is not None) > 1:
-        raise InputError(f"Give only one of {listed([part] * (share is not None) + list(given))}.")
+        raise InputError("Give only one of ", listed(map(Option, [part] * (share is not None) + list(given))), ".")
     for option, kind in given.items():
         if kind not in totals:
-            raise InputError(f"{option} needs {kind[:-1]}, the column that identifies them.")
+            raise InputError(Option(option), " needs ", Option(kind[:-1]), ", the column that identifies them.")
         count = whole_number(option, counts[kind])
-        return Size(f"{option}={count}", {kind: count})
+        return Size(Option(option, count), {kind: count})
     if share is None:
         return None
     if part == "test" and isinstance(share, Result | Mapping):
         return _planned(share.to_dict() if isinstance(share, Result) else dict(share), totals)
     if isinstance(share, Real) and float(share) >= 1:
         raise InputError(
-            f"{part} is a share of the rows, such as 0.2 for 20%, not {share!r}. For a count, use {part}_rows or "
-            f"{part}_clusters."
+            Option(part),
+            f" is a share of the rows, such as 0.2 for 20%, not {share!r}. For a count, use ",
+            Option(f"{part}_rows"),
+            " or ",
+            Option(f"{part}_clusters"),
+            ".",
         )
     share = number(part, share, 0, 1)
-    return Size(f"{part}={share:g}", {"rows": max(1, math.floor(share * totals["rows"] + 0.5))})
+    return Size(Option(part, plain_number(share)), {"rows": max(1, math.floor(share * totals["rows"] + 0.5))})
 
 
 def _planned(plan: dict[str, Any], totals: Mapping[str, int]) -> Size:
     if plan.get("rows") is None or "metric" not in plan:
-        raise InputError("test must be a share of the rows or a plan from testsize.plan, which has a metric and rows.")
+        raise InputError(Option("test"), " must be a share of the rows or a plan, which has a metric and rows.")
     needs = {
-        kind: math.ceil(number(f"The plan's {kind}", plan[kind], 0, closed=True) - 1e-9)
+        kind: math.ceil(number(Message(f"The plan's {kind}"), plan[kind], 0, closed=True) - 1e-9)
         for kind in KINDS
         if plan.get(kind) is not None
     }
     if labels_come_later(plan) and "events" not in totals:
         needs.pop("events", None)
     ways = {
-        "clusters": "Name their column with cluster.",
-        "events": "Name the outcome with y, and give pos_label unless it is coded 0/1.",
-        "sites": "Name their column with site.",
+        "clusters": Message("Name their column with ", Option("cluster"), "."),
+        "events": Message(
+            "Name the outcome with ", Option("y"), ", and give ", Option("pos_label"), " unless it is coded 0/1."
+        ),
+        "sites": Message("Name their column with ", Option("site"), "."),
     }
     for kind, count in needs.items():
         if kind not in totals:
-            raise InputError(f"The plan needs {in_words({kind: count})}, which cannot be counted yet. {ways[kind]}")
+            raise InputError(f"The plan needs {in_words({kind: count})}, which cannot be counted yet. ", ways[kind])
     return Size("the plan", needs, at_least=True, plan=plan)
 
 
@@ -110,8 +117,9 @@ def check_room(size: Size, available: Mapping[str, int], part: str, *, whole_sit
         if min(most.values()) > 0:
             way = f"It can have at most {in_words(most)}. {way}"
         raise InputError(
-            f"The {part} set needs {in_words(size.counts)} for {size.asked}, out of {there}, which leaves too "
-            f"little to train on. {way}"
+            f"The {part} set needs {in_words(size.counts)} for ",
+            size.asked,
+            f", out of {there}, which leaves too little to train on. {way}",
         )
 
 
@@ -130,7 +138,7 @@ def judge(size: Size, reached: Mapping[str, int], rows: int, part: str, reason: 
     if abs(found - wanted) <= (max(1, wanted / 20) if kind == "rows" else 0):
         return None
     nearest = in_words({kind: found}) + (f" ({percent(round(found / rows, 3))})" if kind == "rows" else "")
-    facts = f"{size.asked} asks for {in_words(size.counts)}, but the nearest {part} set found has {nearest}"
+    facts = Message(size.asked, f" asks for {in_words(size.counts)}, but the nearest {part} set found has {nearest}")
     if not wanted / 2 <= found <= wanted * 2:
-        raise InputError(f"{facts}: {reason()} To accept the nearest, give {part}_{kind}={found}.")
-    return f"{facts}: {reason()}"
+        raise InputError(facts, f": {reason()} To accept the nearest, use ", Option(f"{part}_{kind}", found), ".")
+    return Message(facts, f": {reason()}")

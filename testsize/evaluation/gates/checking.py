@@ -22,6 +22,7 @@ from testsize.intervals.sites.pooling import by_site, own_results, predict_new_s
 from testsize.intervals.sites.result import NewSite
 from testsize.intervals.study import Study
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.progress import tracked
 
 ONE_MODEL = "A difference needs two models. Give two or more predictions, of which the last is the baseline."
@@ -60,8 +61,13 @@ def refuse_unanswerable(report: Report, requirement: Requirement) -> None:
         raise InputError(f"The gate has {str(requirement)!r}. {ONE_MODEL}")
     if (requirement.difference or requirement.every) and report.claim != next(iter(report.statements)):
         raise InputError(
-            f'{str(requirement)!r} can be checked only at these sites, not for claim="{report.claim}". Give '
-            'claim="these_sites"; or, for a gate about other sites, pass the sites as cluster.'
+            f"{str(requirement)!r} can be checked only at these sites, not for ",
+            Option("claim", report.claim),
+            ". Use ",
+            Option("claim", "these_sites"),
+            "; or, for a gate about other sites, give the sites as ",
+            Option("cluster"),
+            ".",
         )
 
 
@@ -74,8 +80,18 @@ def _groups(study: Study, requirement: Requirement) -> Mapping[str | None, Study
     scopes |= {name: {name: groups} for name, groups in (("site", study.site), ("period", study.period)) if groups}
     scopes |= {column: {column: groups} for column, groups in named.items()}
     if not scopes:
-        raise InputError(f"{str(requirement)!r} needs groups. Name their column with by, or give site or period.")
-    scope = scopes[choice(f"In {str(requirement)!r}, what follows 'every'", requirement.every, scopes)]
+        raise InputError(
+            f"{str(requirement)!r} needs groups. Name their column with ",
+            Option("by"),
+            ", or give ",
+            Option("site"),
+            " or ",
+            Option("period"),
+            ".",
+        )
+    scope = scopes[
+        choice(Message("In ", Option("require", str(requirement)), ", what follows 'every'"), requirement.every, scopes)
+    ]
     return {
         f"{column}: {name}": study.take(rows)
         for column, groups in scope.items()

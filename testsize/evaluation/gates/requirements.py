@@ -8,6 +8,7 @@ from typing import Any
 from testsize.inputs.options import ALTERNATIVES, number
 from testsize.metrics import Metric, metric_named
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 
 MOST_REQUIREMENTS = 100
 LONGEST = 500  # characters
@@ -56,10 +57,12 @@ def written_requirements(require: Any, metrics: Sequence[Metric], confidence_lev
     texts = list(require) if isinstance(require, list | tuple) else [require]
     if not 1 <= len(texts) <= MOST_REQUIREMENTS:
         raise InputError(
-            f"require takes 1 to {MOST_REQUIREMENTS} bounds, not {len(texts):,}. For no gate, leave it out."
+            Option("require"), f" takes 1 to {MOST_REQUIREMENTS} bounds, not {len(texts):,}. For no gate, leave it out."
         )
     if confidence_level <= 0.5:
-        raise InputError(f"A gate is one-sided, so confidence_level must be above 0.5, not {confidence_level:g}.")
+        raise InputError(
+            "A gate is one-sided, so ", Option("confidence_level"), f" must be above 0.5, not {confidence_level:g}."
+        )
     known = {metric.name: metric for metric in metrics}
     found = [_parsed(text, known, 1 - confidence_level) for text in texts]
     return list({str(each): each for each in found}.values())
@@ -69,13 +72,18 @@ def _parsed(text: Any, known: Mapping[str, Metric], tail: float) -> Requirement:
     fits = isinstance(text, str) and len(text) <= LONGEST
     if not (parts := fits and _FORM.fullmatch(" ".join(text.translate(_TYPOGRAPHY).split()))):
         raise InputError(
-            f"require cannot read {text!r:.80}. Give each bound by itself, as in 'ppv>=0.8', 'auc difference>=-0.02' "
-            "or 'sensitivity>=0.7 in every subgroup'. In a shell, put it in quotes."
+            Option("require"),
+            f" cannot read {text!r:.80}. Give each bound by itself, as in 'ppv>=0.8', 'auc difference>=-0.02' or "
+            "'sensitivity>=0.7 in every subgroup'. In a shell, put it in quotes.",
         )
     metric = known.get(parts["metric"]) or metric_named(parts["metric"])
     difference, (low, high) = bool(parts["before"] or parts["after"]), metric.range
     stated = float(f"{float(parts['bound']) / 100:.15g}" if parts["percent"] else parts["bound"])
-    bound = number(f"The bound in {text!r}", stated, *((low - high, high - low) if difference else (low, high)))
+    bound = number(
+        Message("The bound in ", Option("require", text)),
+        stated,
+        *((low - high, high - low) if difference else (low, high)),
+    )
     return Requirement(metric, parts["sign"], bound, tail, difference, parts["every"])
 
 
@@ -93,7 +101,11 @@ def planned_requirements(plan: Mapping[str, Any] | None, metrics: Sequence[Metri
 def uncarried_warnings(plan: Mapping[str, Any] | None) -> list[str]:
     """A gate that passes must not seem to have checked these."""
     return [
-        f"The gate does not hold the plan's test of {test.get('name', test['metric'])}. Check it with require."
+        Message(
+            f"The gate does not hold the plan's test of {test.get('name', test['metric'])}. Check it with ",
+            Option("require"),
+            ".",
+        )
         for test in _tests_of(plan or {})
         if not _is_carried(test)
     ]

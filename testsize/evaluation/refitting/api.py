@@ -11,6 +11,7 @@ from testsize.inputs.roles.table import ROLES
 from testsize.intervals.api import MetricLike
 from testsize.intervals.settings import CORRECTED_T
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import listed, quoted
 
 NOT_OFFERED = {keyword for role in ROLES for keyword in role.keywords} | {"part", "manifest", "period", "labels"}
@@ -87,7 +88,11 @@ def cross_validate(
 
     if strays := sorted(NOT_OFFERED.intersection(options)):
         raise InputError(
-            f"cross_validate does not take {listed(strays)}. Give saved predictions to evaluate, with fold."
+            "cross_validate does not take ",
+            listed(map(Option, strays)),
+            ". Give saved predictions to evaluate, with ",
+            Option("fold"),
+            ".",
         )
     rng, n_jobs, estimators = seed(rng), workers(n_jobs), _named(estimator)
     layout = Layout.of(X, {"y": y, "cluster": cluster, "site": site, "by": by, "sample_weight": sample_weight})
@@ -101,7 +106,9 @@ def cross_validate(
     elif repeats is None:
         each_folds = given_folds(folds, X, outcomes, groups)
     else:
-        raise InputError("repeats is for folds that are drawn here. Give a number of folds, or leave it out.")
+        raise InputError(
+            Option("repeats"), " is for folds that are drawn here. Give a number of folds, or leave it out."
+        )
     for codes in each_folds:
         scoring.check_folds(codes)
 
@@ -128,7 +135,9 @@ def _named(estimator: Any) -> dict[str, Any]:
         name = type(each).__name__
         found[f"{name} {len(found) + 1}" if name in found else name] = each
     if not found or not all(hasattr(each, "fit") and hasattr(each, "get_params") for each in found.values()):
-        raise InputError("estimator must be a scikit-learn estimator, pipeline or search, or a dict or list of them.")
+        raise InputError(
+            Option("estimator"), " must be a scikit-learn estimator, pipeline or search, or a dict or list of them."
+        )
     if classes := [each.__name__ for each in found.values() if isinstance(each, type)]:
-        raise InputError(f"estimator must be an instance, such as {classes[0]}().")
+        raise InputError(Option("estimator"), f" must be an instance, such as {classes[0]}().")
     return found

@@ -43,7 +43,9 @@ class Fitter:
             with sklearn.config_context(**self.config):
                 return self._predictions(job)
         except Exception as error:
-            raise InputError(f"{job.model!r} failed without {job.where}. {type(error).__name__}: {error}") from error
+            raise InputError(
+                f"{job.model!r} failed without ", job.where, f". {type(error).__name__}: {error}"
+            ) from error
 
     def _predictions(self, job: Job) -> NDArray[Any]:
         train, estimator = np.delete(np.arange(len(self.y)), job.held), clone(self.estimators[job.model])

@@ -14,6 +14,7 @@ from testsize.intervals.preparation.given import id_columns, own_name
 from testsize.splitting import Split, split
 from testsize.support.arrays import Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import counted
 
 
@@ -28,7 +29,7 @@ class Layout:
         rows, columns, names = X.shape[0] if hasattr(X, "shape") else len(X), dict[str, Any](), dict[str, list[str]]()
         for role, given in roles.items():
             if isinstance(given, str):
-                raise InputError(f"{role} must hold a value for each row, not a name. Pass table[{given!r}].")
+                raise InputError(Option(role), f" must hold a value for each row, not a name. Pass table[{given!r}].")
             several = role in ("cluster", "by") and given is not None
             parts = [] if given is None else [(role, given)]
             if several:
@@ -38,7 +39,7 @@ class Layout:
                 own = unused(own_name(name, values) if name == role else str(name), {*columns, "fold", "repeat"})
                 columns[own], names[role] = as_array(values, name), [*names.get(role, ()), own]
                 if len(columns[own]) != rows:
-                    raise InputError(f"X has {counted(rows, 'row')} but {name} has {len(columns[own]):,}.")
+                    raise InputError(Option("X"), f" has {counted(rows, 'row')} but {name} has {len(columns[own]):,}.")
         return cls(pd.DataFrame(columns, index=X.index if isinstance(X, pd.DataFrame | pd.Series) else None), names)
 
     def one(self, role: str) -> str | None:
@@ -76,11 +77,15 @@ def given_folds(folds: Any, X: Any, y: Any, groups: Ints | None) -> list[Ints]:
     """Each row's fold in each repeat, from a split, a splitter, its pairs of rows or a column of labels."""
     if isinstance(folds, Split):
         if folds.cv is None:
-            raise InputError("That split has no folds. Make it again with folds, such as folds=5.")
+            raise InputError(
+                "That split has no folds. Make it again with ", Option("folds"), ", as in ", Option("folds", 5), "."
+            )
         folds = folds.cv
     if hasattr(folds, "split"):
         if groups is None and "Group" in type(folds).__name__:
-            raise InputError(f"{type(folds).__name__} needs groups. Give cluster or site.")
+            raise InputError(
+                f"{type(folds).__name__} needs groups. Give ", Option("cluster"), " or ", Option("site"), "."
+            )
         return _of_splits(folds.split(X, y, None if ignores_groups(folds) else groups), len(y))
     folds = list(folds) if isinstance(folds, Iterator) else folds
     if isinstance(folds, list | tuple) and folds and isinstance(folds[0], list | tuple):
@@ -88,7 +93,9 @@ def given_folds(folds: Any, X: Any, y: Any, groups: Ints | None) -> list[Ints]:
     check_aligned([("X", X), ("folds", folds)])
     codes = pd.factorize(as_array(folds, "folds"), sort=True)[0]
     if len(codes) != len(y) or codes.min() < 0:
-        raise InputError('folds must be a number, "site", a splitter, or a fold for each row with none missing.')
+        raise InputError(
+            Option("folds"), ' must be a number, "site", a splitter, or a fold for each row with none missing.'
+        )
     return [codes]
 
 
@@ -104,6 +111,9 @@ def _of_splits(splits: Iterable[tuple[Ints, Ints]], rows: int) -> list[Ints]:
         if repeats[-1].min() >= 0:
             return repeats
     raise InputError(
-        "folds must hold each row out once, and train on all the others. With other folds, such as those in time or "
-        "with a buffer, fit the models yourself and give their predictions to evaluate, with fold."
+        Option("folds"),
+        " must hold each row out once, and train on all the others. With other folds, such as those in time or with a "
+        "buffer, fit the models yourself and give their predictions to evaluate, with ",
+        Option("fold"),
+        ".",
     )

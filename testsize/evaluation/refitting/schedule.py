@@ -7,6 +7,7 @@ import numpy as np
 
 from testsize.evaluation.refitting.fitting import Fitter, Job
 from testsize.support.arrays import Ints
+from testsize.support.messages import Message, Option
 from testsize.support.parallel import run_jobs
 from testsize.support.wording import listed
 
@@ -54,7 +55,11 @@ def _jobs(models: Sequence[str], repeats: Sequence[Ints], shifts: Sequence[int])
         own_shifts = (0, *shifts) if repeat == 0 else (0,)
         for lacking in dict.fromkeys(each for shift in own_shifts for each in _left_out(folds, shift)):
             numbers = listed(str(fold + 1) for fold in sorted(lacking))
-            where = f"fold {numbers}" if len(lacking) == 1 else f"folds {numbers} (a fit that refits=False avoids)"
+            where = (
+                f"fold {numbers}"
+                if len(lacking) == 1
+                else Message(f"folds {numbers} (a fit that ", Option("refits", False), " avoids)")
+            )
             where += f" in repeat {repeat + 1}" * (len(repeats) > 1)
             held = np.flatnonzero(np.isin(folds, list(lacking)))
             yield from (((model, repeat, lacking), Job(model, held, where)) for model in models)

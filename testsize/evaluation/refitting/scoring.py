@@ -30,6 +30,7 @@ from testsize.intervals.study import Study
 from testsize.metrics import metric_named
 from testsize.support.arrays import Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 THRESHOLDS = ("threshold", "at_sensitivity", "at_specificity")
 
@@ -45,7 +46,9 @@ class Scoring:
     def y(self) -> NDArray[Any]:
         y = np.asarray(self.layout.column("y"))
         if missing := int(pd.isna(y).sum()):
-            raise InputError(f"y is missing in {missing:,} of the rows, which cannot be trained on. Remove them first.")
+            raise InputError(
+                Option("y"), f" is missing in {missing:,} of the rows, which cannot be trained on. Remove them first."
+            )
         return y
 
     @cached_property

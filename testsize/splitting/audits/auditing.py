@@ -30,6 +30,7 @@ from testsize.splitting.columns.units import (
 from testsize.splitting.sizes import Census
 from testsize.splitting.tally import Levels, Tally, absence_warnings, absent_levels, tally_levels, tally_parts
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.results import Result
 from testsize.support.wording import listed, quoted
 
@@ -159,10 +160,16 @@ def audit(
     strata = [*filter(None, [outcome]), *(stratum(table, name, "by") for name in names_in(by) if name != y)]
     events = find_events(outcome, [], pos_label)
     if gap is not None and line is None:
-        raise InputError("gap needs time, the column of dates.")
+        raise InputError(Option("gap"), " needs ", Option("time"), ", the column of dates.")
     if TEST not in roles.roles and (line or deployment is not None):
         raise InputError(
-            f"To check time or deployment, say which of {quoted(roles.parts)} is the test set: give its label as test."
+            "To check ",
+            Option("time"),
+            " or ",
+            Option("deployment"),
+            f", say which of {quoted(roles.parts)} is the test set: give its label as ",
+            Option("test"),
+            ".",
         )
 
     found = [shared_ids(each, roles, "cluster") for each in whole] + [shared_ids(ids, roles, "id") if ids else None]
@@ -206,7 +213,11 @@ def audit(
             notes += [f"The deployment sample lacks {quoted(lacking, last='and')}."] if lacking else []
         warnings += absence_warnings(absent, "test") + absence_warnings(unseen, "development")
     else:
-        notes.append("No label is a usual one for a test set, so only leaks were checked. Name it with test.")
+        notes.append(
+            Message(
+                "No label is a usual one for a test set, so only leaks were checked. Name it with ", Option("test"), "."
+            )
+        )
     parts = roles.parts
     return Audit(
         ok=not leaks,
@@ -259,9 +270,11 @@ def _copies(
         return leak, []
     if whole:
         return None, []  # rows that are equal in every column share a cluster, which is reported already
-    way_out = (
+    way_out = Message(
         f"{leak.message} With so few distinct values that can be chance, so it is not counted as a leak. To decide, "
-        "add a row id, or name the columns that make a copy in duplicates."
+        "add a row id, or name the columns that make a copy in ",
+        Option("duplicates"),
+        ".",
     )
     return None, [Unchecked("duplicate", True, "whether rows that are equal are copies", way_out)]
 
@@ -304,8 +317,9 @@ def _against_deployment(
     shifts = comparison.against(sample)[0] if len(sample) else []
     if not shifts:
         raise InputError(
-            f"deployment has no rows, or none of the columns to compare: {listed(map(repr, comparison.names))}. "
-            "Give its columns the same names as the table's."
+            Option("deployment"),
+            f" has no rows, or none of the columns to compare: {listed(map(repr, comparison.names))}. Give its columns "
+            "the same names as the table's.",
         )
     for each in strata:
         if each.name in sample.columns and not each.banded:

@@ -14,6 +14,7 @@ from testsize.inputs.roles.partitions import Partitions, Use, find_partitions, r
 from testsize.splitting.columns.keys import refuse_missing
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import counted, quoted
 
 TRAIN, VALIDATION, TEST, EXCLUDED = Use
@@ -58,7 +59,7 @@ def partition_column(table: pd.DataFrame) -> Any:
     found = [each.name for each in find_partitions(table)]
     if len(found) != 1:
         there = f"{quoted(found)} each look like it" if found else "no column looks like it"
-        raise InputError(f"Name the column that says which set each row is in with partition: {there}.")
+        raise InputError("Name the column that says which set each row is in with ", Option("partition"), f": {there}.")
     return next(name for name in table.columns if str(name) == found[0])
 
 
@@ -71,7 +72,8 @@ def read_roles(table: pd.DataFrame, partition: Any, test: Any) -> Roles:
     if test is not None:
         if (place := found.place_of(test)) is None:
             raise InputError(
-                f"test is {test!r}, but the partitions are {quoted(sorted(found.labels))}. Give one of those."
+                Option("test"),
+                f" is {test!r}, but the partitions are {quoted(sorted(found.labels))}. Give one of those.",
             )
         roles[roles == TEST] = VALIDATION
         roles[place] = TEST
@@ -84,8 +86,10 @@ def read_roles(table: pd.DataFrame, partition: Any, test: Any) -> Roles:
     sides[developed] = developed.argmax()
     if len(set(sides) - {-1}) < 2 or not np.any(roles < TEST):
         raise InputError(
-            f"partition column {found.name!r} holds only {quoted(sorted(found.labels))}, so there is nothing to "
-            "compare. Give the table with both its training and its test rows."
+            "The ",
+            Option("partition"),
+            f" column {found.name!r} holds only {quoted(sorted(found.labels))}, so there is nothing to compare. Give "
+            "the table with both its training and its test rows.",
         )
     return Roles(found.groups, roles, sides)
 
@@ -97,7 +101,7 @@ def _partitions(table: pd.DataFrame, partition: Any) -> Partitions:
         check_aligned([("table", table), ("partition", partition)])
         column = Column.of("partition", partition, Conventions())
     if len(column) != len(table) or not len(table):
-        raise InputError(f"partition has {counted(len(column), 'label')} for {counted(len(table), 'row')}.")
+        raise InputError(Option("partition"), f" has {counted(len(column), 'label')} for {counted(len(table), 'row')}.")
     found = read_partitions(column)
     refuse_missing(found.groups.codes < 0, found.name, "partition")
     return found

@@ -15,6 +15,7 @@ from testsize.splitting.columns.keys import ranked
 from testsize.splitting.columns.names import names_id, names_person, names_site, names_source
 from testsize.splitting.columns.reading import in_number_order
 from testsize.splitting.columns.units import Grouping
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, listed
 
 FEW_VALUES = 12  # so few are a category, unless the name says that they are people
@@ -51,8 +52,11 @@ NO_UNIT = Unchecked(
     "unit",
     True,
     "whether one person or other unit is in two partitions",
-    "No cluster was named, so donors, families or sites on both sides would go unnoticed. Give their id as cluster, "
-    "even if each has one row.",
+    Message(
+        "No cluster was named, so donors, families or sites on both sides would go unnoticed. Give their id as ",
+        Option("cluster"),
+        ", even if each has one row.",
+    ),
 )
 
 
@@ -65,7 +69,7 @@ def unchecked_columns(
         if name in settled:
             continue
         if holds_dates(column):
-            way = f"For a claim about a future period, give time={name!r}."
+            way = Message("For a claim about a future period, use ", Option("time", name), ".")
             found += [] if timed else [Unchecked("time", False, f"the order of {name!r}", way, str(name))]
         elif may_be_id(column) and (shared := _shared(column, roles, whole)):
             found.append(shared)
@@ -105,9 +109,14 @@ def _shared(column: pd.Series, roles: Roles, whole: Sequence[Grouping]) -> Unche
         return None
     if kind == "site":
         return _on_both_sides(kind, ids.name, shared, values)
-    way_out = (
-        f"If {name!r} identifies a person or another unit that must stay whole, this split leaks: give it as "
-        f"{'together' if whole else 'cluster'}. If it may be on both sides, give it as site or in covariates."
+    way_out = Message(
+        f"If {name!r} identifies a person or another unit that must stay whole, this split leaks: give it as ",
+        Option("together" if whole else "cluster"),
+        ". If it may be on both sides, give it as ",
+        Option("site"),
+        " or in ",
+        Option("covariates"),
+        ".",
     )
     return _on_both_sides(kind, ids.name, shared, values, way_out)
 
@@ -119,7 +128,7 @@ def shared_groups(kind: str, ids: Grouping, roles: Roles, way_out: str = "") -> 
 
 def _on_both_sides(kind: str, name: str, shared: int, values: int, way_out: str = "") -> Unchecked:
     what = f"{name!r}, which has {shared:,} of its {counted(values, 'value')} in two partitions"
-    way_out = way_out or f"For a claim about new sites, give {name!r} in together."
+    way_out = way_out or Message(f"For a claim about new sites, give {name!r} in ", Option("together"), ".")
     return Unchecked(kind, kind == "id", what, way_out, name, shared, values)
 
 

@@ -17,6 +17,7 @@ from testsize.inputs.roles.table import NUMBER, OUTCOME, read_columns
 from testsize.splitting.columns.keys import MISSING
 from testsize.splitting.columns.strata import Events, Stratum
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.results import Result
 
 FATES = ("event", "competing event", "censored", "still at risk", MISSING)  # in the order of their codes
@@ -28,23 +29,32 @@ def horizon_for_plan(test: Any, options: Mapping[str, Any]) -> Any:
     if options["follow_up"] is None and (
         strays := [name for name in ("horizon", "censored") if names_in(options[name])]
     ):
-        raise InputError(f"{strays[0]} is for a time to an event. Name the column of times with follow_up.")
+        raise InputError(
+            Option(strays[0]), " is for a time to an event. Name the column of times with ", Option("follow_up"), "."
+        )
     if not isinstance(plan, Mapping) or plan.get("censoring") is None:
         return horizon
     if options["follow_up"] is None and not (plan.get("looks") and options["y"] is None):
         raise InputError(
-            "The plan is for a time to an event, so only events by its horizon count. Name the status with y and the "
-            "times with follow_up."
+            "The plan is for a time to an event, so only events by its horizon count. Name the status with ",
+            Option("y"),
+            " and the times with ",
+            Option("follow_up"),
+            ".",
         )
     if None not in (horizon, plan.get("horizon")) and horizon != plan["horizon"]:
-        raise InputError(f"The plan is for a horizon of {plan['horizon']:,.10g}. Give that, or plan again.")
+        raise InputError(
+            f"The plan is for a horizon of {plan['horizon']:,.10g}. Give that as ",
+            Option("horizon"),
+            ", or plan again.",
+        )
     return plan.get("horizon") if horizon is None and options["follow_up"] is not None else horizon
 
 
 def fates(table: pd.DataFrame, options: Mapping[str, Any], conventions: Conventions) -> tuple[Stratum, Events]:
     """Rows that lack a status or a time are a level of their own."""
     if options["y"] is None:
-        raise InputError("follow_up needs the status at its end. Name that column with y.")
+        raise InputError(Option("follow_up"), " needs the status at its end. Name that column with ", Option("y"), ".")
     status, time = read_columns(
         (Column.of(str(options[name]), column_of(table, options[name], name), conventions), role)
         for name, role in (("y", OUTCOME), ("follow_up", NUMBER))

@@ -11,6 +11,7 @@ from testsize.inputs.groups import Groups, as_groups
 from testsize.splitting.columns.reading import in_number_order
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import counted
 
 MISSING = "(missing)"
@@ -56,7 +57,9 @@ def complete(table: pd.DataFrame, name: Any, argument: str) -> pd.Series:
 def refuse_missing(missing: Flags, name: Any, argument: str) -> None:
     if gaps := int(missing.sum()):
         raise InputError(
-            f"{argument} column {name!r} has {counted(gaps, 'missing value')}. Fill them in, or remove those rows."
+            "The ",
+            Option(argument),
+            f" column {name!r} has {counted(gaps, 'missing value')}. Fill them in, or remove those rows.",
         )
 
 

@@ -13,6 +13,7 @@ from testsize.inputs.roles.spellings import places_of
 from testsize.splitting.columns.keys import MISSING, ranked
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import counted, quoted
 
 MOST_CLASSES = 20  # numbers or dates with more distinct values than this are a measurement
@@ -51,8 +52,10 @@ def stratum(table: pd.DataFrame, name: str, argument: str) -> Stratum:
         return Stratum(name, _bands(levels), banded=True)
     if len(levels) > MOST_LEVELS:
         raise InputError(
-            f"{argument} column {name!r} has {counted(len(levels), 'different value')}, and the limit is "
-            f"{MOST_LEVELS:,}. Merge rare values or, if they are numbers or dates, convert the column from text."
+            "The ",
+            Option(argument),
+            f" column {name!r} has {counted(len(levels), 'different value')}, and the limit is {MOST_LEVELS:,}. Merge "
+            "rare values or, if they are numbers or dates, convert the column from text.",
         )
     return Stratum(name, levels)
 
@@ -86,10 +89,11 @@ def find_events(outcome: Stratum | None, strata: Sequence[Stratum], pos_label: A
     if pos_label is None:
         return None
     if len(candidates) != 1:
-        raise InputError("pos_label needs the outcome's column. Name it with y.")
+        raise InputError(Option("pos_label"), " needs the outcome's column. Name it with ", Option("y"), ".")
     only = candidates[0]
     raise InputError(
-        f"pos_label is {pos_label!r}, but {only.name!r} holds {quoted(only.levels.labels)}. Give one of those."
+        Option("pos_label"),
+        f" is {pos_label!r}, but {only.name!r} holds {quoted(only.levels.labels)}. Give one of those.",
     )
 
 

@@ -17,6 +17,7 @@ from testsize.inputs.roles.spellings import plain_label
 from testsize.inputs.roles.times import Dates, read_dates, read_times
 from testsize.splitting.columns.keys import refuse_missing
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 
 MICROSECOND = pd.Timedelta(microseconds=1)
 
@@ -33,12 +34,12 @@ class Timeline:
     def point(self, value: Any, argument: str) -> float:
         """A moment that the user gave, on the scale of `values`."""
         if not self.dated:
-            return number(f"{argument}, like {self.name!r},", _as_number(value))
+            return number(Message(Option(argument), f", like {self.name!r},"), _as_number(value))
         moment = self._moment(value, argument)
         if moment.tz is None:
             moment = moment.tz_localize(self.zone, ambiguous=True, nonexistent="shift_forward")
         elif self.zone is None:
-            raise InputError(f"{argument} has a time zone but {self.name!r} has none. Leave it out of {argument}.")
+            raise InputError(Option(argument), f" has a time zone but {self.name!r} has none. Leave the zone out.")
         return int(moment.as_unit("us").asm8.astype(np.int64))
 
     def _moment(self, value: Any, argument: str) -> pd.Timestamp:
@@ -48,13 +49,13 @@ class Timeline:
             with suppress(InputError):
                 if not (dates := read_dates(Column.of(argument, [text], Conventions(date_format=spelling)))).missing[0]:
                     return dates.first[0]
-        raise InputError(f"{argument} must be a date such as '2023-01-31', not {value!r}.")
+        raise InputError(Option(argument), f" must be a date such as '2023-01-31', not {value!r}.")
 
     def span(self, value: Any) -> float:
         """A gap that the user gave, on the scale of `values`. For dates, a bare number counts days."""
         value = _as_number(0 if value is None else value)
         if not self.dated:
-            return number(f"gap, in the units of {self.name!r},", value, 0, closed=True)
+            return number(Message(Option("gap"), f", in the units of {self.name!r},"), value, 0, closed=True)
         if isinstance(value, Real) and not isinstance(value, np.timedelta64):
             return round(number("gap", value, 0, 10**6, closed=True) * 86_400e6)
         # pandas reads "6m" as minutes, where most people mean months.
@@ -63,8 +64,9 @@ class Timeline:
             if length >= timedelta(0):
                 return int(length // MICROSECOND)
         raise InputError(
-            f"gap must be a number of days, or a length such as '90 days' or '12 hours', not {value!r}. "
-            "Months and years vary in length, so give them in days."
+            Option("gap"),
+            f" must be a number of days, or a length such as '90 days' or '12 hours', not {value!r}. Months and years "
+            "vary in length, so give them in days.",
         )
 
     def show(self, point: float) -> str:

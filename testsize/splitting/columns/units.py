@@ -12,6 +12,7 @@ from testsize.inputs.groups import Groups, check_nested, outer_level
 from testsize.splitting.columns.keys import id_groups
 from testsize.splitting.columns.names import names_site
 from testsize.support.arrays import Flags, Ints
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, listed, quoted
 
 Names = str | Sequence[str] | None
@@ -84,7 +85,7 @@ def outer_levels(table: pd.DataFrame, whole: Sequence[Grouping], site: Names) ->
 
 def check_one_site_each(clusters: Grouping, sites: Grouping) -> None:
     """Refuse a cluster id seen at two sites, which may be one person or two."""
-    way_out = f"together={clusters.name!r} in place of cluster"
+    way_out = Message(Option("together", clusters.name), " in place of ", Option("cluster"))
     check_nested(clusters.groups, sites.groups, clusters.columns, sites.columns, way_out)
 
 

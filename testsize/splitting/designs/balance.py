@@ -12,6 +12,7 @@ from testsize.splitting.designs.search import Problem, choose, forced
 from testsize.splitting.sizes import Census, Size, in_words
 from testsize.support.arrays import Flags, Floats, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted
 
 FEW_LEVELS = 10
@@ -66,7 +67,11 @@ class Balanced:
         if available < count:
             raise InputError(
                 f"{count} folds need as many independent units, but the rows to divide have {available}. "
-                + (f"Ask for at most {available} folds." if available > 1 else "Leave out folds, or hold out less.")
+                + (
+                    f"Ask for at most {available} folds."
+                    if available > 1
+                    else Message("Leave out ", Option("folds"), ", or hold out less.")
+                )
             )
         # A seed must keep giving the folds that it gave beside a test set, unless those are uneven.
         deals = [self._drawn_in_turn(active, count)] if beside_test else []

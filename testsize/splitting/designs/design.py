@@ -34,6 +34,7 @@ from testsize.splitting.designs.regions import Regions, read_space
 from testsize.splitting.sizes import Census
 from testsize.support.arrays import Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.results import Result
 from testsize.support.wording import counted, listed
 
@@ -82,19 +83,22 @@ def claim_for_plan(test: Any, options: Mapping[str, Any]) -> Any:
         return options["claim"]
     sites, stated = names_in(options["site"]), options["claim"]
     if not sites:
-        raise InputError("The plan is for a claim about new sites. Name their column with site.")
+        raise InputError("The plan is for a claim about new sites. Name their column with ", Option("site"), ".")
     others = [own[0] for own in OWN_OPTIONS.values() if options[own[0]] is not None]
     if stated in (None, "new_sites") and not others:
         return "new_sites"
     if not others:
-        way_out = "Leave out claim"
+        way_out = Message("Leave out ", Option("claim"))
     elif sites in map(names_in, [options["cluster"], *names_in(options["together"])]) and options["spanning"] != "both":
         return stated
     else:
-        way_out = f"Leave out {others[0]}, or keep each site whole as well with together"
+        way_out = Message(
+            "Leave out ", Option(others[0]), ", or keep each site whole as well with ", Option("together")
+        )
     raise InputError(
-        f"The plan is for a claim about new sites, but this split would put a site on both sides. {way_out}; or plan "
-        "again without sites."
+        "The plan is for a claim about new sites, but this split would put a site on both sides. ",
+        way_out,
+        "; or plan again without sites.",
     )
 
 
@@ -103,20 +107,35 @@ def settle_claim(rule: Rule) -> str:
     grouped = rule.given("cluster") or rule.given("together")
     implied = [claim for claim, options in OWN_OPTIONS.items() if rule.given(options[0])]
     if len(implied) > 1:
-        raise InputError("time holds out a future period and coordinates a region. Give one of them.")
+        raise InputError(
+            Option("time"), " holds out a future period and ", Option("coordinates"), " a region. Give one of them."
+        )
     claim = implied[0] if implied else "new_clusters" if grouped else "new_individuals"
     if rule.claim is not None:
         claim = choice("claim", rule.claim, CLAIMS)
     for owner, options in OWN_OPTIONS.items():
         if owner != claim and (strays := [option for option in options if rule.given(option)]):
-            way = f"Give {options[0]} too" if rule.claim is None else f"Change claim={claim!r}"
-            raise InputError(f"{strays[0]} is for the claim {owner!r}. {way}, or leave out {listed(strays)}.")
+            way = (
+                Message("Give ", Option(options[0]), " too")
+                if rule.claim is None
+                else Message("Change ", Option("claim", claim))
+            )
+            raise InputError(
+                Option(strays[0]),
+                f" is for the claim {owner!r}. ",
+                way,
+                ", or leave out ",
+                listed(map(Option, strays)),
+                ".",
+            )
     required = {"new_sites": ["site"], "future": ["time"], "new_region": ["coordinates", "block_size", "buffer"]}
     if lacking := [option for option in required.get(claim, []) if not rule.given(option)]:
         hint = " The buffer is the distance over which places resemble each other, or 0." * ("buffer" in lacking)
-        raise InputError(f"The claim {claim!r} needs {listed(lacking)}.{hint}")
+        raise InputError(f"The claim {claim!r} needs ", listed(map(Option, lacking)), f".{hint}")
     if claim == "new_clusters" and not grouped:
-        raise InputError("The claim 'new_clusters' needs cluster, the column that identifies a donor or family.")
+        raise InputError(
+            "The claim 'new_clusters' needs ", Option("cluster"), ", the column that identifies a donor or family."
+        )
     return claim
 
 
@@ -152,7 +171,12 @@ class Design:
         self.method: Balanced | Periods | Regions
         if self.time:
             if rule.spanning is not None and not self.whole:
-                raise InputError("spanning says what to do with a cluster that spans the cutoff, so it needs cluster.")
+                raise InputError(
+                    Option("spanning"),
+                    " says what to do with a cluster that spans the cutoff, so it needs ",
+                    Option("cluster"),
+                    ".",
+                )
             self.spanning = choice("spanning", rule.spanning or "train", SPANNING)
             self.gap = self.time.span(rule.gap)
             self.method = Periods(self.time, self.units if self.whole else None, self.spanning, self.gap, self.census)
@@ -167,7 +191,9 @@ class Design:
             return False
         if any(each.columns == self.sites.columns for each in self.whole):
             if self.rule.claim is not None:
-                raise InputError(f'Keeping each {self.sites.name!r} whole tests new sites. Give claim="new_sites".')
+                raise InputError(
+                    f"Keeping each {self.sites.name!r} whole tests new sites. Use ", Option("claim", "new_sites"), "."
+                )
             self.claim = "new_sites"
             return False
         return True

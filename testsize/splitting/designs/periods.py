@@ -11,6 +11,7 @@ from testsize.splitting.designs.balance import Cut
 from testsize.splitting.sizes import Census, Size, in_words
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 
 SPANNING = {
     "train": "stays in development, and its rows from the cutoff on are excluded",
@@ -34,7 +35,7 @@ class Periods:
         cutoffs = np.unique(entry[active])
         cutoffs = cutoffs[cutoffs - self.gap > self._first_usable(active)]
         if not len(cutoffs):
-            raise InputError(f"No cutoff leaves rows on both sides. {self._limits(active)}")
+            raise InputError("No cutoff leaves rows on both sides. ", self._limits(active))
         reached = {kind: self._from_each(cutoffs, kind, entry, active) for kind in size.counts}
         if not size.at_least:
             ((kind, wanted),) = size.counts.items()
@@ -59,7 +60,7 @@ class Periods:
             rest &= self._of_unit(active, np.maximum) < cutoff
         if not (held.any() and rest.any()):
             side = "to train on" if held.any() else "to hold out"
-            raise InputError(f"A cutoff at {self.time.show(cutoff)} leaves no rows {side}. {self._limits(active)}")
+            raise InputError(f"A cutoff at {self.time.show(cutoff)} leaves no rows {side}. ", self._limits(active))
         lost, first, last = active & ~held & ~rest, self.time.first, self.time.last
         in_gap = (first >= cutoff - self.gap) & (last < cutoff)
         unplaced = ~in_gap & (first < cutoff) & (last >= cutoff - self.gap)
@@ -70,14 +71,17 @@ class Periods:
     def folds(self, active: Flags, count: int, repeats: int = 1, *, beside_test: bool = False) -> list[Cut]:
         """Cut the rows into `count + 1` periods. Each period but the first is predicted from those before it."""
         if repeats > 1:
-            raise InputError("Time alone decides these folds, so every repeat would be the same. Leave out repeats.")
+            raise InputError(
+                "Time alone decides these folds, so every repeat would be the same. Leave out ", Option("repeats"), "."
+            )
         moments, rows = np.unique(self._entry(active)[active], return_counts=True)
         usable = moments - self.gap > self._first_usable(active)
         moments, before = moments[usable], (np.cumsum(rows) - rows)[usable]
         if len(moments) < count:
             raise InputError(
-                f"folds={count} needs as many cutoffs in the development rows, which allow {len(moments)}. "
-                f"Ask for fewer folds. {self._limits(active)}"
+                Option("folds", count),
+                f" needs as many cutoffs in the development rows, which allow {len(moments)}. Ask for fewer folds. ",
+                self._limits(active),
             )
         places = [-1]
         for fold in range(1, count + 1):
@@ -126,8 +130,10 @@ class Periods:
             text += f", and the gap takes {self.time.show_span(self.gap)}"
         if self.units is None or self.spanning == "both":
             return f"{text}."
-        return (
-            f"{text}. The last cluster begins at {show(self._of_unit(active, np.minimum)[active].max())} and the "
-            f"first ends at {show(self._of_unit(active, np.maximum)[active].min())}. If the model will be used on "
-            'clusters it has already seen, give spanning="both".'
+        return Message(
+            f"{text}. The last cluster begins at {show(self._of_unit(active, np.minimum)[active].max())} and the first "
+            f"ends at {show(self._of_unit(active, np.maximum)[active].min())}. If the model will be used on clusters "
+            "it has already seen, use ",
+            Option("spanning", "both"),
+            ".",
         )

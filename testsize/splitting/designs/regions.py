@@ -13,6 +13,8 @@ from testsize.splitting.designs.balance import Balanced, Cut
 from testsize.splitting.sizes import Size
 from testsize.support.arrays import Flags, Floats
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
+from testsize.support.wording import plain_number
 
 EARTH_RADIUS = 6371.0088  # the mean, in km
 
@@ -27,13 +29,29 @@ class Space:
 def read_space(table: pd.DataFrame, names: Sequence[str], block_size: float, buffer: float, *, degrees: bool) -> Space:
     """Square blocks on a grid that starts at the lowest coordinates."""
     if len(names) != 2:
-        raise InputError("coordinates must name two columns: x and y or, with degrees, longitude and latitude.")
-    x, y = (as_numbers(complete(table, name, "coordinates").array, f"coordinates column {name!r}") for name in names)
+        raise InputError(
+            Option("coordinates"),
+            " must name two columns: x and y or, with ",
+            Option("degrees"),
+            ", longitude and latitude.",
+        )
+    x, y = (
+        as_numbers(
+            complete(table, name, "coordinates").array, Message("The ", Option("coordinates"), f" column {name!r}")
+        )
+        for name in names
+    )
     points, reach, widths = np.column_stack([x, y]), buffer, np.full(len(x), block_size)
     if degrees and (np.abs(y).max() > 90 or np.abs(x).max() > 360):
         raise InputError(
-            f"With degrees, coordinates are longitude and then latitude, but {names[0]!r} reaches {np.abs(x).max():g} "
-            f"and {names[1]!r} {np.abs(y).max():g}. Swap them, or leave out degrees."
+            "With ",
+            Option("degrees"),
+            ", ",
+            Option("coordinates"),
+            f" are longitude and then latitude, but {names[0]!r} reaches {np.abs(x).max():g} and {names[1]!r} "
+            f"{np.abs(y).max():g}. Swap them, or leave out ",
+            Option("degrees"),
+            ".",
         )
     height = np.degrees(block_size / EARTH_RADIUS) if degrees else block_size
     north = np.floor((y - y.min()) / height)
@@ -48,8 +66,11 @@ def read_space(table: pd.DataFrame, names: Sequence[str], block_size: float, buf
     blocks = id_groups(cells, ["east", "north"], "coordinates")
     if len(blocks) == 1:
         raise InputError(
-            f"block_size={block_size:g} puts every row in one block: {names[0]!r} spans {np.ptp(x):g} and "
-            f"{names[1]!r} {np.ptp(y):g}. Give a smaller size or, for longitude and latitude with sizes in km, degrees."
+            Option("block_size", plain_number(block_size)),
+            f" puts every row in one block: {names[0]!r} spans {np.ptp(x):g} and {names[1]!r} {np.ptp(y):g}. Give a "
+            "smaller size or, for longitude and latitude with sizes in km, ",
+            Option("degrees"),
+            ".",
         )
     return Space(Grouping(["block"], blocks), points, reach)
 
@@ -78,7 +99,10 @@ class Regions:
         if not rest.any():
             farthest = held.query(self.space.points[cut.rest])[0].max()
             raise InputError(
-                f"The buffer leaves no rows to train on: none is more than {farthest:.3g} from a held-out row. "
-                "Give a smaller buffer, or larger blocks."
+                f"The buffer leaves no rows to train on: none is more than {farthest:.3g} from a held-out row. Make ",
+                Option("buffer"),
+                " smaller, or ",
+                Option("block_size"),
+                " larger.",
             )
         return replace(cut, rest=rest, lost={"buffer": int(cut.rest.sum() - rest.sum())})

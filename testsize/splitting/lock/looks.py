@@ -11,6 +11,7 @@ from testsize.splitting.lock.batches import Stage
 from testsize.splitting.lock.log import append_look
 from testsize.splitting.lock.manifest import Manifest, open_manifest
 from testsize.splitting.lock.prespecified import departures, is_two_sided
+from testsize.support.messages import Message, Option
 from testsize.support.results import plain
 from testsize.support.wording import counted, listed, percent
 
@@ -21,6 +22,7 @@ IN_WORDS = {
     "pred": "different predictions",
     "y": "a different outcome",
     "rows": "different rows",
+    "further_thresholds": "different thresholds",
     "metrics": "a different definition of your own metric",
 }
 
@@ -93,7 +95,9 @@ def record_look(
     metrics = analysis.names("metrics")
     warnings = [*spent.values(), *_on_the_log(entries, others)]
     if changes[-1] and len(looks) not in spent:
-        warnings.append(f"This look departs from the first, with {_in_words(changes[-1])}, so it is exploratory.")
+        warnings.append(
+            Message("This look departs from the first, with ", _in_words(changes[-1]), ", so it is exploratory.")
+        )
     doubted = bool(warnings or departed.keys() - metrics)
     warnings += dict.fromkeys(departed.values())
     if omitted := [name for name in manifest.metrics if name not in metrics or name in analysis.own_metrics]:
@@ -137,7 +141,7 @@ def _changes(manifest: Manifest, looks: Sequence[Analysis]) -> list[str]:
 
 
 def _in_words(changes: Sequence[str]) -> str:
-    return listed((IN_WORDS.get(name, f"a different {name}") for name in changes), most=30)
+    return listed((IN_WORDS.get(name, Message("a different ", Option(name))) for name in changes), most=30)
 
 
 def _spent(changes: Sequence[Sequence[str]]) -> dict[int, str]:
@@ -145,9 +149,12 @@ def _spent(changes: Sequence[Sequence[str]]) -> dict[int, str]:
     for number, changed in enumerate(changes, start=1):
         if set(changed) - set(ADDITIONS):
             return {
-                number: f"The test set has become development data: look {number} used {_in_words(changed)} after "
-                "results had been seen. Choices made since may fit these rows, so results can be optimistic and "
-                "intervals may not hold. Report every look, or confirm the final model on new data."
+                number: Message(
+                    f"The test set has become development data: look {number} used ",
+                    _in_words(changed),
+                    " after results had been seen. Choices made since may fit these rows, so results can be optimistic "
+                    "and intervals may not hold. Report every look, or confirm the final model on new data.",
+                )
             }
     return {}
 
@@ -166,9 +173,10 @@ def _on_the_log(entries: Sequence[Mapping[str, Any]], others: int) -> list[str]:
 
 def _on_earlier_looks(analysis: Analysis, first: Analysis) -> str:
     if unknown := [name for name in analysis.options if name not in first.options and analysis.chosen(name)]:
-        return (
-            f"Earlier looks had the same predictions. The release that logged the first did not record "
-            f"{listed(unknown, last='or', most=30)}, so the log cannot show that this analysis is the same."
+        return Message(
+            "Earlier looks had the same predictions. The release that logged the first did not record ",
+            listed(map(Option, unknown), last="or", most=30),
+            ", so the log cannot show that this analysis is the same.",
         )
     return "Earlier looks had the same predictions and analysis, so the test set is still a fair test."
 

@@ -23,7 +23,7 @@ from testsize.splitting.lock.fingerprint import as_text, column_digest, digest, 
 from testsize.splitting.lock.log import Entry, FileLog, Log, MemoryLog, log_name, log_path, read_looks
 from testsize.support.errors import InputError
 from testsize.support.files import MANIFEST_FORMAT, Output, user_path, write
-from testsize.support.messages import Option
+from testsize.support.messages import Message, Option
 from testsize.support.results import plain
 from testsize.support.versions import versions_with
 from testsize.support.wording import counted, quoted
@@ -220,7 +220,7 @@ class Manifest:
 
 def _locked_column(table: pd.DataFrame, name: str) -> pd.Series:
     # JSON holds every name as text, while a table's may be numbers.
-    return column_of(table, next((own for own in table.columns if str(own) == name), name), "The manifest")
+    return column_of(table, next((own for own in table.columns if str(own) == name), name), Message("The manifest"))
 
 
 def check_row_ids(table: pd.DataFrame, names: Sequence[str]) -> None:
@@ -229,8 +229,13 @@ def check_row_ids(table: pd.DataFrame, names: Sequence[str]) -> None:
     if (repeats := ids.duplicated()).any():
         example = " / ".join(map(str, ids[repeats].iloc[0]))
         raise InputError(
-            f"id must identify a row, but {quoted(names)} has {counted(repeats.sum(), 'repeat')}, such as {example!r}. "
-            "Remove rows that are copies, or name more columns in id. A column that identifies a donor is cluster."
+            Option("id"),
+            f" must identify a row, but {quoted(names)} has {counted(repeats.sum(), 'repeat')}, such as {example!r}. "
+            "Remove rows that are copies, or name more columns in ",
+            Option("id"),
+            ". A column that identifies a donor is ",
+            Option("cluster"),
+            ".",
         )
 
 
@@ -321,9 +326,13 @@ def _parsed(text: bytes, name: str) -> Manifest:
     try:
         content = json.loads(text)
     except ValueError as error:
-        raise InputError(f"{name} is not a manifest, or is damaged: {error}. Use the file that split wrote.") from None
+        raise InputError(
+            f"{name} is not a manifest, or is damaged: {error}. Use the file that the split wrote."
+        ) from None
     if not isinstance(content, dict) or content.get("format") != MANIFEST_FORMAT:
-        raise InputError(f"{name} is not a testsize manifest. Use the file that split's manifest option wrote.")
+        raise InputError(
+            f"{name} is not a testsize manifest. Use the file that a split wrote as ", Option("manifest"), "."
+        )
     if content.get("version") != VERSION:
         raise InputError(
             f"{name} is a version {content.get('version')} manifest, and this testsize reads version {VERSION}. "

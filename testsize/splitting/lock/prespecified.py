@@ -13,6 +13,7 @@ from testsize.inputs.roles.numbers import read_numbers
 from testsize.splitting.lock.analysis import Analysis, has_column, spelled_label
 from testsize.splitting.lock.batches import labels_come_later
 from testsize.splitting.lock.manifest import Manifest
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, listed, percent, quoted
 
 ABOUT_OTHER_SITES = ("average_site", "new_site")
@@ -76,7 +77,11 @@ def _unit(manifest: Manifest, analysis: Analysis, table: pd.DataFrame) -> str | 
     cluster = analysis.names("cluster")
     used = f"clusters by {quoted(cluster)}" if cluster else "takes rows to be independent"
     if manifest.claim == "new_region" and not (cluster or analysis.options.get("claim") in ABOUT_OTHER_SITES):
-        return f"The split held out whole blocks of space, but this analysis {used}. Give each row's block as cluster."
+        return Message(
+            f"The split held out whole blocks of space, but this analysis {used}. Give each row's block as ",
+            Option("cluster"),
+            ".",
+        )
     sites = names_in(manifest.rule.get("site")) if manifest.claim == "new_sites" else None
     for whole in map(names_in, [manifest.rule.get("cluster"), *names_in(manifest.rule.get("together"))]):
         if whole and whole != sites and not _is_kept_whole(whole, analysis, table):
@@ -91,9 +96,15 @@ def _claim(manifest: Manifest, analysis: Analysis, table: pd.DataFrame) -> str |
     sites = names_in(manifest.rule.get("site"))
     if manifest.claim != "new_sites" or _is_kept_whole(sites, analysis, table):
         return None
-    return (
-        f"The split was for a claim about new sites, but these intervals are about the test set's own sites. Give "
-        f'{quoted(sites)} as cluster, or as site with claim="new_site".'
+    return Message(
+        "The split was for a claim about new sites, but these intervals are about the test set's own sites. Give "
+        f"{quoted(sites)} as ",
+        Option("cluster"),
+        ", or as ",
+        Option("site"),
+        " with ",
+        Option("claim", "new_site"),
+        ".",
     )
 
 
