@@ -14,6 +14,7 @@ from testsize.metrics.statistic import Statistic
 from testsize.metrics.units import Units
 from testsize.support.arrays import BLOCK, Counts, Floats, Ints, dot
 from testsize.support.errors import UndefinedMetricError
+from testsize.support.messages import Option
 from testsize.support.wording import counted
 
 PANEL_WIDTH = 2.0  # in fitted log odds; sums over a panel's nodes are then good to about 1e-8
@@ -68,7 +69,9 @@ class LogisticFit:
             )
         if math.isnan(self.a) or (self.rows.certain and self.b <= 0):
             raise UndefinedMetricError(
-                "the logistic fit has no finite solution. If some probabilities are exactly 0 or 1, pass clip=0.001."
+                "the logistic fit has no finite solution. If some probabilities are exactly 0 or 1, use ",
+                Option("clip", 0.001),
+                ".",
             )
         self.steepness = max(abs(self.b), 1.0)
         self._total: Floats | None = None

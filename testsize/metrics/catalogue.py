@@ -305,13 +305,13 @@ _ELSEWHERE = {
 }
 
 
-def canonical_name(name: str) -> str:
+def canonical_name(name: str, given_as: str = "metric") -> str:
     """The name under which a metric is declared, from that name in any letter case or an alias."""
     if isinstance(name, str) and (name := name.strip().lower()) in _ELSEWHERE:
         raise InputError(f"There is no metric {name!r}. Did you mean {_ELSEWHERE[name]!r}?")
-    spelled = choice("metric", name, [*METRICS, *ALIASES])
+    spelled = choice(given_as, name, [*METRICS, *ALIASES])
     return ALIASES.get(spelled, spelled)
 
 
-def metric_named(name: str) -> Metric:
-    return METRICS[canonical_name(name)]
+def metric_named(name: str, given_as: str = "metric") -> Metric:
+    return METRICS[canonical_name(name, given_as)]

@@ -10,6 +10,7 @@ from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Rate
 from testsize.metrics.units import Units
 from testsize.support.errors import UndefinedMetricError
+from testsize.support.messages import Option
 
 Builder = Callable[[Any, Units], Statistic]
 
@@ -55,7 +56,7 @@ def balanced_accuracy(sample: Binary, units: Units) -> Statistic:
 
 def mcc(sample: Binary, units: Units) -> Statistic:
     if sample.called.all() or not sample.called.any():
-        raise UndefinedMetricError("every row gets the same predicted class. Try another threshold.")
+        raise UndefinedMetricError("every row gets the same predicted class. Try another ", Option("threshold"), ".")
     if sample.prevalence is not None:
         return _at_prevalence(sample, units, cells.mcc, (-1.0, 1.0))
     parts = [sensitivity(sample, units), specificity(sample, units), Rate(sample, units, sample.y)]
@@ -64,7 +65,9 @@ def mcc(sample: Binary, units: Units) -> Statistic:
 
 def net_benefit(sample: Binary, units: Units) -> Statistic:
     if sample.threshold is None or not 0 < sample.threshold < 1:
-        raise UndefinedMetricError("it needs the risk at which you would act. Give a threshold between 0 and 1.")
+        raise UndefinedMetricError(
+            "it needs the risk at which you would act. Give ", Option("threshold"), " a value between 0 and 1."
+        )
     benefit = partial(cells.net_benefit, sample.threshold)
     limits = benefit(0, 1), 1.0
     if sample.prevalence is not None:

@@ -18,6 +18,7 @@ from testsize.metrics.statistic import Statistic
 from testsize.metrics.units import Units
 from testsize.support.arrays import Counts, Floats, Ints, effective_count, run_numbers
 from testsize.support.errors import UndefinedMetricError
+from testsize.support.messages import Option
 
 
 class Sweep(NamedTuple):
@@ -115,7 +116,9 @@ class Concordance(Statistic):
 
     def __init__(self, sample: TimeToEvent, units: Units, *, weighted: bool) -> None:
         if not sample.events:
-            raise UndefinedMetricError("there are no events by the horizon. Add such rows, or use a later horizon.")
+            raise UndefinedMetricError(
+                "there are no events by the horizon. Add such rows, or make ", Option("horizon"), " later."
+            )
         self.sample, self.units, self.pairs = sample, units, sample.keep(Pairs, weighted)
         if not self.pairs.comparable:
             raise UndefinedMetricError("no row was followed beyond another's event, so no pair can be compared.")

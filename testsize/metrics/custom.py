@@ -14,6 +14,7 @@ from testsize.metrics.statistic import Statistic, Tail
 from testsize.metrics.units import Units
 from testsize.support.arrays import Counts, Floats, Ints
 from testsize.support.errors import InputError, UndefinedMetricError
+from testsize.support.messages import Option
 
 
 def custom_metric(function: Callable[..., Any], bounds: tuple[float, float], outcome: type[Sample] = Untyped) -> Metric:
@@ -45,7 +46,9 @@ class Custom(Statistic):
         if not math.isfinite(self.estimate):
             raise UndefinedMetricError(f"the function returned {self.estimate} on the whole sample. Check its input.")
         if not bounds[0] <= self.estimate <= bounds[1]:
-            raise InputError(f"The metric is {self.estimate:g}, which is outside bounds={bounds}. Widen them.")
+            raise InputError(
+                f"The metric is {self.estimate:g}, which is outside ", Option("bounds", bounds), ". Widen them."
+            )
 
     def _call(self, rows: Ints) -> Any:
         sample = self.sample

@@ -20,6 +20,7 @@ from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.units import Units
 from testsize.support.arrays import Counts, Floats
 from testsize.support.errors import UndefinedMetricError
+from testsize.support.messages import Option
 
 
 def at_horizon(build: Builder) -> Builder:
@@ -36,7 +37,9 @@ def _at_horizon(build: Builder, sample: TimeToEvent, units: Units) -> Statistic:
     except UndefinedMetricError:
         if binary.events < len(binary):
             raise
-        raise UndefinedMetricError("nobody is left at risk at the horizon. Use an earlier one.") from None
+        raise UndefinedMetricError(
+            "nobody is left at risk at the horizon. Make ", Option("horizon"), " earlier."
+        ) from None
     latest, rows = sample.keep(_latest), sample.keep(_of_known, None)
 
     def of_rows(place: int) -> Floats:

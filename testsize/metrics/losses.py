@@ -11,6 +11,7 @@ from testsize.metrics.totals import Mean, Totals, mean_of
 from testsize.metrics.units import Units
 from testsize.support.arrays import UNBOUNDED, Floats, dot
 from testsize.support.errors import UndefinedMetricError
+from testsize.support.messages import Option
 from testsize.support.wording import counted
 
 POSITIVE, BELOW_ONE = (0.0, math.inf), (-math.inf, 1.0)
@@ -63,7 +64,9 @@ def refuse_impossible(count: int) -> None:
     if count:
         raise UndefinedMetricError(
             f"in {counted(count, 'row')} the outcome that happened had a probability of exactly 0. Use unrounded "
-            "probabilities, or pass clip=0.001 to keep them that far from 0 and 1; the result will depend on the clip."
+            "probabilities, or use ",
+            Option("clip", 0.001),
+            " to keep them that far from 0 and 1; the result will depend on the clip.",
         )
 
 

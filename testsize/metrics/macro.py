@@ -23,7 +23,7 @@ class Macro(Combined):
             try:
                 parts.append(of_class(*against_rest))
             except UndefinedMetricError as error:
-                raise UndefinedMetricError(f"for the class {label!r}, {error}") from None
+                raise UndefinedMetricError(f"for the class {label!r}, ", error.message) from None
         super().__init__(parts, cells.average, (0.0, 1.0), names=[f"class {label!r}" for label in sample.classes])
         self.gradient = [1 / len(parts)] * len(parts)
 

@@ -43,7 +43,7 @@ def at_operating_point(
     else:
         found = Combined([free], partial(of_rates, free.reached, prevalence=sample.prevalence), limits)
     if not math.isfinite(found.estimate):
-        raise UndefinedMetricError(f"every row gets the same predicted class. Try another {point.rate}.")
+        raise UndefinedMetricError("every row gets the same predicted class. Change ", point.option, ".")
     found.tie_range = free.range_from_ties(partial(of_rates, prevalence=share.estimate))
     return found
 

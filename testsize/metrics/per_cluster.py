@@ -15,10 +15,11 @@ from testsize.metrics.totals import Mean, Totals
 from testsize.metrics.units import Units
 from testsize.support.arrays import Floats, Ints
 from testsize.support.errors import InputError, UndefinedMetricError
+from testsize.support.messages import Message, Option
 from testsize.support.progress import tracked
 from testsize.support.wording import counted
 
-NOWHERE = 'it has no value within any cluster. To pool their rows, use unit="cluster".'
+NOWHERE = Message("it has no value within any cluster. To pool their rows, use ", Option("unit", "cluster"), ".")
 
 
 def mean_over_clusters(metric: Metric, sample: Sample, units: Units) -> Statistic:
@@ -51,7 +52,9 @@ def _cluster_values(sample: Sample, build: Builder, declared: bool) -> tuple[Int
     if declared:
         whole = build(pooled, clusters)
         if whole.noise is not None:
-            raise UndefinedMetricError('within a cluster it is mostly noise. Pool the rows with unit="cluster".')
+            raise UndefinedMetricError(
+                "within a cluster it is mostly noise. Pool the rows with ", Option("unit", "cluster"), "."
+            )
         with np.errstate(divide="ignore", invalid="ignore"):
             if (values := _from_totals(whole)) is not None:
                 return rows, weights, np.asarray(values, dtype=float), whole.range
@@ -66,7 +69,7 @@ def _cluster_values(sample: Sample, build: Builder, declared: bool) -> tuple[Int
                 raise
             failure = failure or error
     if limits is None:
-        raise UndefinedMetricError(f"{NOWHERE} In one of them: {failure}")
+        raise UndefinedMetricError(NOWHERE, " In one of them: ", getattr(failure, "message", str(failure)))
     return rows, weights, values, limits
 
 
@@ -79,8 +82,7 @@ def _from_totals(statistic: Statistic) -> Any:
     parts = [_from_totals(part) for part in statistic.parts]
     if any(part is None for part in parts):
         return None
-    if isinstance(
-        statistic, MacroOfCalls
-    ):  # over the classes that have a value there, as few patients have every lesion
+    if isinstance(statistic, MacroOfCalls):
+        # Over the classes that have a value there, as few patients have every lesion.
         return statistic.by_unit(map(np.nan_to_num, parts)) / statistic.by_unit(map(np.isfinite, parts))
     return statistic.combine(*parts)

@@ -11,6 +11,7 @@ from testsize.metrics.totals import Totals
 from testsize.metrics.units import Units
 from testsize.support.arrays import dot
 from testsize.support.errors import UndefinedMetricError
+from testsize.support.messages import Option
 
 
 class Ratio(Totals):
@@ -18,7 +19,9 @@ class Ratio(Totals):
 
     def __init__(self, sample: Ratios, units: Units) -> None:
         if not sample.pred.any():
-            raise UndefinedMetricError("every denominator is 0. Check which column is the denominator.")
+            raise UndefinedMetricError(
+                "every denominator is 0. Check which column is given as ", Option("denominator"), "."
+            )
         below = units.sums(sample.weighted(sample.pred))
         super().__init__([units.sums(sample.weighted(sample.y)), below], np.divide, below, (0.0, math.inf))
         self.sample, self.units = sample, units

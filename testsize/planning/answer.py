@@ -17,6 +17,7 @@ from testsize.planning.solving.sizing import solve
 from testsize.planning.specification import OF_THE_ROWS, PER_TARGET, TESTS, Specification
 from testsize.planning.words import prose
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import listed
 
 # These count only for some metrics and designs, and then a question's basis names them.
@@ -38,7 +39,16 @@ def answer(asked: Specification, like: PlannedStudy | None = None) -> PlanRecord
         runs = assurance.checked_runs(arguments.get("n_simulations", 1000), asked.rng, asked.n_jobs, stated.assurance)
         arguments["rng"] = runs.seed
     elif asked.rng is not None or asked.n_jobs is not None:
-        raise InputError("rng and n_jobs are for simulation. Give assurance or n_simulations, or leave them out.")
+        raise InputError(
+            Option("rng"),
+            " and ",
+            Option("n_jobs"),
+            " are for simulation. Give ",
+            Option("assurance"),
+            " or ",
+            Option("n_simulations"),
+            ", or leave them out.",
+        )
 
     if free := sizes.free():
         _check_targets(questions, sizes)
@@ -47,7 +57,12 @@ def answer(asked: Specification, like: PlannedStudy | None = None) -> PlanRecord
             goals = assurance.assured_goals(questions, sizes, stated.costs(), runs)
         layout, solved_for = solve(goals, sizes, stated.costs()), free[0]
     elif stated.assurance:
-        raise InputError("assurance solves for a size, but every size was given. To check it, give n_simulations.")
+        raise InputError(
+            Option("assurance"),
+            " solves for a size, but every size was given. To check it, give ",
+            Option("n_simulations"),
+            ".",
+        )
     else:
         layout = sizes.layout()
         questions, solved_for = _at_fixed_size(questions, sizes, layout, listed_as_targets=bool(stated.targets))
@@ -67,8 +82,10 @@ def _with_pilots_metric(arguments: dict[str, Any], pilot: Any) -> dict[str, Any]
         own = pilot_metric(pilot)
         if "targets" not in arguments and canonical_name(arguments.setdefault("metric", own)) != own:
             raise InputError(
-                f"The pilot is for {own}, not {arguments['metric']}. Give a pilot of the same metric, "
-                "or list the metrics in targets."
+                f"The pilot is for {own}, not {arguments['metric']}. Give a pilot of the same metric, or list the "
+                "metrics in ",
+                Option("targets"),
+                ".",
             )
     return arguments
 
@@ -80,7 +97,7 @@ def _of_each_target(arguments: Mapping[str, Any]) -> list[dict[str, Any]]:
         other = TESTS if "margin" in target else ("margin",) if target.keys() & TESTS else ()
         found.append({name: value for name, value in arguments.items() if name not in other} | target)
         if "metric" not in found[-1]:
-            raise InputError('Name the metric to plan for, such as "accuracy" or "auc".')
+            raise InputError('Name the «metric» to plan for, such as "accuracy" or "auc".')
     return found
 
 
@@ -131,28 +148,34 @@ def _refuse_unused(
     unused = idle + unused
     if questions[0].pilot and (fixed := [name for name in unused if name in OF_THE_ROWS]):
         raise InputError(
-            f"A plan from a pilot is for rows like the pilot's, read as they were, so {listed(fixed)} cannot be set "
-            "here. Make a pilot that fits, or plan from assumptions."
+            "A plan from a pilot is for rows like the pilot's, read as they were, so ",
+            listed(map(Option, fixed)),
+            " cannot be set here. Make a pilot that fits, or plan from assumptions.",
         )
     if unused:
         metrics = listed(dict.fromkeys(question.forecast.metric.name for question in questions))
         raise InputError(
-            f"{listed(dict.fromkeys(unused))} would change nothing in this plan for {metrics}. "
-            f"Leave {'it' if len(unused) == 1 else 'them'} out."
+            listed(map(Option, dict.fromkeys(unused))),
+            f" would change nothing in this plan for {metrics}. Leave {'it' if len(unused) == 1 else 'them'} out.",
         )
 
 
 def _check_targets(questions: list[Question], sizes: Sizes) -> None:
     for question in questions:
-        goal, size = question.goal, listed(sizes.free())
+        goal, size = question.goal, listed(map(Option, sizes.free()))
         if question.kind == "superiority" and question.forecast.row.value == 0:
             raise InputError(
-                f"The two models' {question.name} is expected to be equal. Give two different values in expected, "
-                f"or noninferiority; or give {size}, for the smallest difference that can be detected."
+                f"The two models' {question.name} is expected to be equal. Give two different values in ",
+                Option("expected"),
+                ", or ",
+                Option("noninferiority"),
+                "; or give ",
+                size,
+                ", for the smallest difference that can be detected.",
             )
         if not question.has_target:
             wanted = "margin" if question.kind == "estimate" else "bound" if goal.power else "power"
-            raise InputError(f"Too much is left open for {question.name}. Give {wanted}, or {size}.")
+            raise InputError(f"Too much is left open for {question.name}. Give ", Option(wanted), ", or ", size, ".")
 
 
 def _at_fixed_size(
@@ -160,15 +183,25 @@ def _at_fixed_size(
 ) -> tuple[list[Question], str]:
     for question in questions:
         if layout.subgroup(question.forecast.share).units < 2:
-            raise InputError(f"share leaves {question.name} with fewer than two independent units. Give a larger size.")
+            raise InputError(
+                Option("share"), f" leaves {question.name} with fewer than two independent units. Give a larger size."
+            )
     first, goal = questions[0], questions[0].goal
     if listed_as_targets or (goal.margin is None and goal.power is None):
         return questions, "margin" if goal.null is None else "power"
     if first.stated.looks:
-        raise InputError("With looks, give the size or the power, and the plan finds the other. Leave one out.")
+        raise InputError(
+            "With ",
+            Option("looks"),
+            ", give the size or ",
+            Option("power"),
+            ", and the plan finds the other. Leave one out.",
+        )
     if first.kind == "superiority":
         return [detectable.smallest_difference(first, sizes, layout)], "difference"
     if first.kind == "bound" and goal.null is None:
         return [detectable.best_bound(first, layout)], "bound"
     target = "margin" if goal.margin else "power"
-    raise InputError(f"The size and {target} were both given, so nothing is left to solve for. Leave one out.")
+    raise InputError(
+        "The size and ", Option(target), " were both given, so nothing is left to solve for. Leave one out."
+    )

@@ -333,7 +333,7 @@ def load_plan(saved: str | PathLike[str] | Mapping[str, Any]) -> Plan:
             parts = {name: _restored(kind, stored.get(name)) for name, kind in _PARTS.items() if name in stored}
             found: Plan = _restored(Plan, {**stored, **parts})
     except (ValueError, TypeError, KeyError, AttributeError):
-        raise InputError("This is not a saved plan. Make one with save('plan.json') or --save plan.json.") from None
+        raise InputError("This is not a saved plan. Save a plan as a .json file, and give that.") from None
     if newer:
         raise InputError("This plan was saved by a later release of testsize. Upgrade to open it.")
     return found

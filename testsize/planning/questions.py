@@ -25,6 +25,7 @@ from testsize.planning.simulation.correction import Correction
 from testsize.planning.specification import LEAST_SHARE, Specification
 from testsize.planning.staged import with_looks
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 
 if TYPE_CHECKING:
     from testsize.planning.pilots.measuring import Pilot
@@ -112,7 +113,7 @@ def question_of(stated: Specification, sizes: Sizes) -> Question:
     basis = basis_of(*["cluster_label"] * (sizes.clustered and Binary in metric.build))
     followed = follow_up.is_followed_up(metric, stated.assumptions(metric.name))
     if method != "auto" and (followed or (stated.pilot and stated.pilot.study.samples[0].is_censored)):
-        raise InputError(f'method="{method}" has no formula for a time to an event. Leave it out.')
+        raise InputError(Option("method", method), " has no formula for a time to an event. Leave it out.")
     if stated.pilot is None:
         if Binary in metric.build and stated.r2 is None and not followed:
             prevalence, of_prevalence = stated.assumptions(metric.name).known_prevalence()
@@ -163,13 +164,21 @@ def populations_of(forecast: Forecast) -> Sequence[Population]:
 
 def _contribution(metric: Metric, stated: Specification, method: str, model: int = 0) -> Contribution:
     if metric.planning is None and not metric.needs_follow_up:
-        raise InputError(f"{metric.name} has no formula for assumptions, so it is planned from a pilot. Give pilot.")
+        raise InputError(
+            f"{metric.name} has no formula for assumptions, so it is planned from a pilot. Give ", Option("pilot"), "."
+        )
     assumed = stated.assumptions(metric.name, model)
     point = OperatingPoint.among(vars(assumed)) if metric.takes_threshold else None
     if metric.planning is None or follow_up.is_followed_up(metric, assumed):
         if point:
             raise InputError(
-                f"For a time to an event, at_{point.rate} is planned from a pilot. Give one, or threshold."
+                "For a time to an event, ",
+                point.option,
+                " is planned from a pilot. Give ",
+                Option("pilot"),
+                ", or ",
+                Option("threshold"),
+                ".",
             )
         row = follow_up.contribution(metric, assumed)
     else:
@@ -188,8 +197,11 @@ def _from_assumptions(
     if not stated.compares:
         if clustering.one_label and sizes.cluster_size != 1 and clustering.icc < first.by_class - 1e-9:
             raise InputError(
-                f"With cluster_label, the shared outcome alone gives {metric.name} an icc of {first.by_class:.2f}, "
-                f"so icc cannot be {clustering.icc:g}. Raise it, or plan from a pilot."
+                "With ",
+                Option("cluster_label"),
+                f", the shared outcome alone gives {metric.name} an ICC of {first.by_class:.2f}, so ",
+                Option("icc"),
+                f" cannot be {clustering.icc:g}. Raise it, or plan from a pilot.",
             )
         return Forecast(metric, first, clustering, method), None
     second, paired, guessed = _contribution(metric, stated, method, 1), stated.paired is not False, None
@@ -210,25 +222,37 @@ def _goal(stated: Specification, forecast: Forecast) -> tuple[str, Goal]:
     allowed = stated.noninferiority and number("noninferiority", stated.noninferiority, 0, high - low)
     alternative = None if stated.alternative is None else choice("alternative", stated.alternative, ALTERNATIVES)
     if power == 1:
-        raise InputError("No study has a power of 1. Give one such as 0.8 or 0.9.")
+        raise InputError("No study has a power of 1. Give ", Option("power"), " a value such as 0.8 or 0.9.")
     if margin is not None and margin >= (high - low) / (1 if forecast.models else 2):
         hint = f" For {margin:g} points, give {margin / 100:g}." if margin >= 1 else ""
         raise InputError(
-            f"margin is half the interval's width, so {margin:g} spans all of {metric.name}'s range.{hint}"
+            Option("margin"), f" is half the interval's width, so {margin:g} spans all of {metric.name}'s range.{hint}"
         )
     if margin is not None and (power, bound, allowed) != (None, None, None):
         other = "power" if power else "bound" if bound is not None else "noninferiority"
-        raise InputError(f"margin and {other} ask different questions. Give one, or list both in targets.")
+        raise InputError(
+            Option("margin"),
+            " and ",
+            Option(other),
+            " ask different questions. Give one, or list both in ",
+            Option("targets"),
+            ".",
+        )
     if bound is not None and forecast.models:
-        raise InputError("bound is for one model. To compare two, give noninferiority or leave it out.")
+        raise InputError(
+            Option("bound"), " is for one model. To compare two, give ", Option("noninferiority"), " or leave it out."
+        )
 
     null: float | None
     good = SIDES.get(alternative or "") or SIDES.get(metric.better or "", 0)
     if allowed is not None:
         if not good or alternative == "two-sided" or good != SIDES.get(metric.better or "", good):
             raise InputError(
-                f'Non-inferiority is one-sided, in the good direction for {metric.name}. Give alternative="greater" '
-                'if higher is better, or "less" if lower is.'
+                f"Non-inferiority is one-sided, in the good direction for {metric.name}. Use ",
+                Option("alternative", "greater"),
+                " if higher is better, or ",
+                Option("alternative", "less"),
+                " if lower is.",
             )
         kind, null, side, two_sided = "noninferiority", -good * allowed, good, False
     elif forecast.models and margin is None and (power or value):
@@ -237,7 +261,7 @@ def _goal(stated: Specification, forecast: Forecast) -> tuple[str, Goal]:
     elif bound is not None or power is not None:
         bound = bound if bound is None else number("bound", bound, low, high)
         if metric.of_scores and stated.expected is None and stated.pilot is None:
-            raise stated.assumptions(metric.name).missing("expected, to test it against a bound")
+            raise stated.assumptions(metric.name).missing(Message(Option("expected"), ", to test it against a bound"))
         side = good or (int(math.copysign(1, value - bound)) if bound is not None else 1)
         kind, null, two_sided = "bound", bound, alternative == "two-sided"
     else:
@@ -245,10 +269,13 @@ def _goal(stated: Specification, forecast: Forecast) -> tuple[str, Goal]:
         side = 0 if two_sided else good
     if null is not None and side * (value - null) <= 0 and not (kind == "superiority" and value == 0):
         what = f"The expected {'difference in ' if forecast.models else ''}{metric.title} ({value:.4g})"
-        limit = {"bound": "bound", "noninferiority": "the noninferiority limit"}.get(kind, "no difference")
+        limit = {"bound": Option("bound"), "noninferiority": "the limit of «noninferiority»"}.get(kind, "no difference")
         raise InputError(
-            f"{what} is not {'above' if side > 0 else 'below'} {limit} ({null:g}), so no size could show that it is. "
-            "Check expected, and the direction."
+            f"{what} is not {'above' if side > 0 else 'below'} ",
+            limit,
+            f" ({null:g}), so no size could show that it is. Check ",
+            Option("expected"),
+            ", and the direction.",
         )
     tail = (1 - (stated.confidence_level or 0.95)) / (2 if two_sided else 1)
     return kind, Goal(forecast, None, tail, side, two_sided, margin, null, power)

@@ -16,6 +16,8 @@ from testsize.metrics.expected.assumptions import Assumptions
 from testsize.metrics.expected.risks import plain_risks
 from testsize.planning.layout import MOST, MOST_WITHIN, Clustering, Costs, Sizes
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
+from testsize.support.wording import plain_number
 
 PerModel = float | Sequence[float] | None
 MOST_TARGETS = 50
@@ -141,16 +143,27 @@ class Specification:
         sited = _any_given(sites, per_site, self.site_size_cv, self.site_cost, *(each.site_icc for each in targets))
         if sites and per_site and clusters and abs(sites * per_site - clusters) >= 1:
             raise InputError(
-                f"sites x clusters_per_site is {sites * per_site:,g}, but clusters is {clusters:,}. Leave one out."
+                Option("sites"),
+                " times ",
+                Option("clusters_per_site"),
+                f" is {sites * per_site:,g}, but ",
+                Option("clusters"),
+                f" is {clusters:,}. Leave one out.",
             )
         total = clusters or (sites and per_site and sites * per_site)
         size = size if clustered else 1.0
         if rows and total and size and abs(total * size - rows) >= 1:
             raise InputError(
-                f"{total:,g} clusters with a cluster_size of {size:g} are not {rows:,} rows. Leave one out."
+                f"{total:,g} clusters with ",
+                Option("cluster_size", plain_number(size)),
+                f" are not {rows:,} rows. Leave that out, or ",
+                Option("rows"),
+                ".",
             )
         if rows and total and rows < total:
-            raise InputError(f"rows ({rows:,}) cannot be fewer than clusters ({total:,g}).")
+            raise InputError(
+                Option("rows"), f" ({rows:,}) cannot be fewer than ", Option("clusters"), f" ({total:,g})."
+            )
         total = total or (rows and rows / (size or 1))
         if total and total < max(sites or 2, 2 * (per_site or 0)):
             raise InputError(
@@ -166,8 +179,13 @@ class Specification:
         if sizes.sited:
             if self.site_icc is None and known.strata == 1:
                 raise InputError(
-                    "A plan with sites needs site_icc: how alike the contributions of two clusters at one site are. "
-                    "Give it, or a pilot with site. For a claim about these same sites, leave sites out."
+                    "A plan with sites needs ",
+                    Option("site_icc"),
+                    ": how alike the contributions of two clusters at one site are. Give it, or a pilot with ",
+                    Option("site"),
+                    ". For a claim about these same sites, leave ",
+                    Option("sites"),
+                    " out.",
                 )
             site_icc, site_cv = _either(self.site_icc, known.site_icc), _either(self.site_size_cv, known.site_cv)
         strata = 1 if sizes.sited else known.strata
@@ -176,17 +194,27 @@ class Specification:
         icc = _either(self.icc, min(known.icc + site_icc - known.site_icc, 1.0))
         if math.isnan(icc) and sizes.cluster_size != 1:
             raise InputError(
-                "Rows in one cluster are alike, so a clustered plan needs icc or a clustered pilot. icc belongs to a "
-                "row's contribution to the metric, not to the outcome, so a pilot is the safer way; icc=1 is the worst "
-                "case."
+                "Rows in one cluster are alike, so a clustered plan needs ",
+                Option("icc"),
+                " or a clustered ",
+                Option("pilot"),
+                ". The ICC belongs to a row's contribution to the metric, not to the outcome, so a pilot is the safer "
+                "way; ",
+                Option("icc", 1),
+                " is the worst case.",
             )
         icc = site_icc if math.isnan(icc) else icc
         if site_icc > icc + 1e-12:
             raise InputError(
-                f"site_icc ({site_icc:g}) cannot exceed icc ({icc:g}): rows in a cluster also share a site."
+                Option("site_icc"),
+                f" ({site_icc:g}) cannot exceed ",
+                Option("icc"),
+                f" ({icc:g}): rows in a cluster also share a site.",
             )
         if self.cluster_size_cv and sizes.cluster_size == 1:
-            raise InputError("Clusters with a mean of one row cannot vary in size. Leave out cluster_size_cv.")
+            raise InputError(
+                "Clusters with a mean of one row cannot vary in size. Leave out ", Option("cluster_size_cv"), "."
+            )
         size_cv, one_label = _either(self.cluster_size_cv, known.size_cv), self.cluster_label or known.one_label
         information_icc = 1.0 if one_label else icc if math.isnan(known.icc) else known.information_icc
         # For lognormal sizes, the mean over the harmonic mean is 1 + cv^2.
@@ -213,7 +241,7 @@ def _plain(given: Mapping[str, Any]) -> dict[str, Any]:
 def _plain_value(name: str, value: Any) -> Any:
     if name in PER_MODEL and isinstance(value, list | tuple | np.ndarray):
         if np.ndim(value) != 1 or len(value) != 2:
-            raise InputError(f"{name} must be one number, or two to compare models, not {value!r}.")
+            raise InputError(Option(name), f" must be one number, or two to compare models, not {value!r}.")
         return [_number(name, item) for item in value]
     if name in RANGES:
         found = _number(name, value)
@@ -223,7 +251,7 @@ def _plain_value(name: str, value: Any) -> Any:
     if name == "bounds":
         return [_number("bounds", end) if math.isfinite(end) else None for end in checked_bounds(value)]
     if name in ("paired", "cluster_label") and not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be True or False, not {value!r}.")
+        raise InputError(Option(name), f" must be True or False, not {value!r}.")
     if name == "targets":
         return _targets(value)
     return plain_risks(value) if name == "risks" else value.item() if isinstance(value, np.generic) else value
@@ -233,7 +261,9 @@ def _number(name: str, value: Any) -> float:
     low, high, closed = RANGES.get(name, RANGES["bound"])
     found = number(name, value, low, high, closed=closed)
     if found and not MAGNITUDES[0] <= abs(found) <= MAGNITUDES[1] and high == math.inf:
-        raise InputError(f"{name} is too {'large' if abs(found) > 1 else 'small'} to plan with. Use other units.")
+        raise InputError(
+            Option(name), f" is too {'large' if abs(found) > 1 else 'small'} to plan with. Use other units."
+        )
     if high == 1 and not closed:
         return checked_share(name, found, low)
     return found
@@ -243,20 +273,23 @@ def checked_share(name: str, value: float, low: float = 0, high: float = 1) -> f
     """Refuse a value so near an end of its range that no test set could tell them apart."""
     if min(value - low, high - value) < LEAST_SHARE:
         raise InputError(
-            f"{name} is too near {low if value - low < high - value else high:g} to plan with: the largest test set "
-            f"has {MOST:,} rows. Give a less extreme value."
+            Option(name),
+            f" is too near {low if value - low < high - value else high:g} to plan with: the largest test set has "
+            f"{MOST:,} rows. Give a less extreme value.",
         )
     return value
 
 
 def _targets(targets: Any) -> list[dict[str, Any]]:
     if not isinstance(targets, list | tuple) or not all(isinstance(target, Mapping) for target in targets):
-        raise InputError('targets must be a list of dicts, such as [{"metric": "auc", "margin": 0.05}].')
+        raise InputError(Option("targets"), ' must be a list of dicts, such as [{"metric": "auc", "margin": 0.05}].')
     if not 1 <= len(targets) <= MOST_TARGETS:
-        raise InputError(f"targets must hold 1 to {MOST_TARGETS} targets, not {len(targets):,}.")
+        raise InputError(Option("targets"), f" must hold 1 to {MOST_TARGETS} targets, not {len(targets):,}.")
     for target in targets:
         for name in target.keys() - PER_TARGET:
             raise InputError(
-                f"A target cannot set {name!r}.{closest(name, PER_TARGET)} Sizes and costs go beside targets."
+                f"A target cannot set {name!r}.{closest(name, PER_TARGET)} Sizes and costs go beside ",
+                Option("targets"),
+                ".",
             )
     return [_plain(target) for target in targets]

@@ -13,6 +13,7 @@ from testsize.planning.goal import Goal
 from testsize.planning.layout import Layout
 from testsize.planning.specification import Specification
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 SUREST = 1e-6  # a power nearer than this to 0 or 1 says nothing more on the normal scale
 
@@ -79,10 +80,24 @@ def with_looks(goal: Goal, stated: Specification) -> Goal:
         return goal
     if goal.null is None or (stated.compares and stated.noninferiority is None and goal.forecast.row.value == 0):
         raise InputError(
-            "looks is for a test that can be settled early. Give bound, noninferiority or two expected values, with "
-            "power or a size."
+            Option("looks"),
+            " is for a test that can be settled early. Give ",
+            Option("bound"),
+            ", ",
+            Option("noninferiority"),
+            " or two ",
+            Option("expected"),
+            " values, with ",
+            Option("power"),
+            " or a size.",
         )
-    conflicts = {"targets": stated.targets, "share": stated.share, "paired=False": stated.paired is False}
-    for name in (name for name, given in conflicts.items() if given):
-        raise InputError(f"looks is for one test on one whole test set, so it cannot go with {name}. Leave one out.")
+    conflicts = {
+        Option("targets"): stated.targets,
+        Option("share"): stated.share,
+        Option("paired", False): stated.paired is False,
+    }
+    for option in (option for option, given in conflicts.items() if given):
+        raise InputError(
+            Option("looks"), " is for one test on one whole test set, so it cannot go with ", option, ". Leave one out."
+        )
     return StagedGoal(**{each.name: getattr(goal, each.name) for each in fields(Goal)}, looks=stated.looks)

@@ -29,6 +29,10 @@ class OperatingPoint:
         return cls(given[0].removeprefix("at_"), number(given[0], options[given[0]], 0, 1))
 
     @property
+    def option(self) -> Option:
+        return Option(f"at_{self.rate}")
+
+    @property
     def of_events(self) -> bool:
         return self.rate == "sensitivity"
 

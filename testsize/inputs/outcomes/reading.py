@@ -77,8 +77,10 @@ class Reading:
         """An option that could change nothing is a sign of a misunderstanding."""
         for name, purpose in _PURPOSES.items():
             if name not in used and getattr(self, name) is not getattr(Reading, name):
-                option = f"at_{self.operating_point.rate}" if self.operating_point and "_point" in name else name
-                raise InputError(Option(option), " is for ", purpose, ", and would be ignored here. Leave it out.")
+                option = (
+                    self.operating_point.option if self.operating_point and name == "operating_point" else Option(name)
+                )
+                raise InputError(option, " is for ", purpose, ", and would be ignored here. Leave it out.")
 
     def positives(self, y: Values) -> tuple[Flags, Any, list[Any]]:
         """Which rows are positive, the positive label, and all the labels."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from testsize.inputs.options import number
 from testsize.metrics.expected.risks import Risks, binormal_risks, read_risks
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option, as_subject, joined
 from testsize.support.wording import listed
 
 # Room for figures that were rounded to two digits.
@@ -14,6 +15,9 @@ BINORMAL = "a calibrated model whose log odds are normal in each class"
 
 # The assumptions that a result rests on, each with what was taken for granted about it, if anything.
 Basis = dict[str, str]
+Way = (
+    str | tuple[str, ...]
+)  # to supply what a plan lacks: a keyword, a `Message` about one, or several that go together
 
 
 def basis_of(*given: str, **taken: str) -> Basis:
@@ -51,8 +55,9 @@ class Assumptions:
             raise self.missing(name)
         return number(name, value, low, high)
 
-    def missing(self, *ways: str) -> InputError:
-        return InputError(f"To plan for {self.metric}, give {'; or '.join(ways)}; or a pilot.")
+    def missing(self, *ways: Way) -> InputError:
+        each = (listed(map(Option, way)) if isinstance(way, tuple) else as_subject(way) for way in (*ways, "pilot"))
+        return InputError(f"To plan for {self.metric}, give ", joined("; or ", each), ".")
 
     @property
     def has_risks(self) -> bool:
@@ -62,7 +67,7 @@ class Assumptions:
         """The stated distribution of risks, or the one that an AUC and a prevalence imply."""
         if self.risks is None:
             if self.auc is None or self.prevalence is None:
-                raise self.missing("auc and prevalence", "risks")
+                raise self.missing(("auc", "prevalence"), "risks")
             risks, words = binormal_risks(self.required("auc", 0.5, 1), self.prevalence), BINORMAL
         else:
             risks = read_risks(self.risks)
@@ -80,20 +85,25 @@ class Assumptions:
 
     def required_prevalence(self) -> float:
         if (prevalence := self.known_prevalence()[0]) is None:
-            raise self.missing("prevalence, the share of rows that are events")
+            raise self.missing(Message(Option("prevalence"), ", the share of rows that are events"))
         return prevalence
 
     def check_ideal(self, ideal: float) -> None:
         if self.expected not in (None, ideal):
             raise InputError(
                 f"From assumptions, {self.metric} is planned for a calibrated model, where it is {ideal:g} and not "
-                f"{self.expected:g}. Leave out expected, or plan from a pilot."
+                f"{self.expected:g}. Leave out ",
+                Option("expected"),
+                ", or plan from a pilot.",
             )
 
     def check_agrees(self, implied: float, sources: list[str], slack: float, name: str = "expected") -> None:
         """Refuse a stated value that the other assumptions rule out."""
         if (stated := getattr(self, name)) is not None and abs(stated - implied) > slack:
-            given = listed(source for source in sources if getattr(self, source) is not None)
+            given = listed(Option(source) for source in sources if getattr(self, source) is not None)
             raise InputError(
-                f"{name} is {stated:g}, but from {given} it would be {implied:.3g}. Correct one, or leave it out."
+                Option(name),
+                f" is {stated:g}, but from ",
+                given,
+                f" it would be {implied:.3g}. Correct one, or leave it out.",
             )

@@ -11,6 +11,7 @@ from testsize.metrics.expected.assumptions import BINORMAL, RATE_SLACK, Assumpti
 from testsize.metrics.expected.contribution import Contribution, Predictions, from_influence, slopes
 from testsize.metrics.expected.risks import Risks, binormal_risks
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 
 def contribution(assumed: Assumptions, point: OperatingPoint) -> Contribution:
@@ -18,7 +19,9 @@ def contribution(assumed: Assumptions, point: OperatingPoint) -> Contribution:
     metric, own = assumed.metric, int(point.of_events)
     if metric in (point.rate, "net_benefit"):
         raise InputError(
-            f"{metric} cannot be planned at a stated {point.rate}. Plan another metric, or give threshold."
+            f"{metric} cannot be planned at a stated {point.rate}. Plan another metric, or give ",
+            Option("threshold"),
+            ".",
         )
     risks, basis = _model(assumed, point)
     # The stated rate counts the events above the threshold, or the non-events below it.
@@ -26,7 +29,9 @@ def contribution(assumed: Assumptions, point: OperatingPoint) -> Contribution:
     below = float(np.interp(log_odds, risks.log_odds, risks.below[1 - own]))
     free, prevalence = below if own else 1 - below, risks.prevalence
     if not 1e-9 < free < 1 - 1e-9:
-        raise InputError(f"At that {point.rate}, the other class is all called alike. Give a less extreme one.")
+        raise InputError(
+            f"At that {point.rate}, the other class is all called alike. Make ", point.option, " less extreme."
+        )
     # A calibrated model's likelihood ratio, which is the ROC curve's slope, is its odds over the prevalence's.
     trade_off = math.exp((-1 if own else 1) * (log_odds - logit(prevalence)))
 

@@ -18,6 +18,7 @@ from testsize.inputs.outcomes import TimeToEvent
 from testsize.inputs.outcomes.history import CENSORED, COMPETING, EVENT, History
 from testsize.support.arrays import Floats
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 LEAST_AT_RISK = 0.01
 NEAR_CERTAIN = 2.7  # log hazards above it are squeezed, so that their risks do not all round to 1
@@ -37,7 +38,12 @@ class Rates(NamedTuple):
         from scipy.optimize import brentq
 
         if risk + competing >= 1:
-            raise InputError("prevalence and competing are both risks by the horizon, so they must add up to under 1.")
+            raise InputError(
+                Option("prevalence"),
+                " and ",
+                Option("competing"),
+                " are both risks by the horizon, so they must add up to under 1.",
+            )
         ending = -math.log1p(-risk - competing)
         most = -math.log(LEAST_AT_RISK) - ending
 
@@ -46,8 +52,10 @@ class Rates(NamedTuple):
 
         if most <= 0 or excess(most) < 0:
             raise InputError(
-                f"With these risks and censoring, under {LEAST_AT_RISK:.0%} of rows would be left at risk at the "
-                "horizon. Plan for an earlier horizon, or for longer follow-up."
+                "With these risks and ",
+                Option("censoring"),
+                f", under {LEAST_AT_RISK:.0%} of rows would be left at risk at the horizon. Plan for an earlier "
+                "horizon, or for longer follow-up.",
             )
         return cls(ending * risk / (risk + competing), ending * competing / (risk + competing), brentq(excess, 0, most))
 

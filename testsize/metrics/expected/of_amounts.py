@@ -8,6 +8,7 @@ from testsize.metrics.expected.assumptions import RATE_SLACK, Assumptions, Basis
 from testsize.metrics.expected.contribution import Contribution, Losses, Regression
 from testsize.metrics.statistic import Tail
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 
 NORMAL_ERRORS = basis_of("expected", "r2", errors="normal, with the same variance on every row")
 
@@ -57,20 +58,22 @@ def error(assumed: Assumptions, *, squared: bool, root: bool = False) -> Contrib
         value, basis = assumed.outcome_sd**2 * (1 - assumed.r2), NORMAL_ERRORS | basis_of("outcome_sd")
         value = value if squared else math.sqrt(2 * value / math.pi)
     else:
-        raise assumed.missing("expected", "r2 and outcome_sd")
+        raise assumed.missing("expected", ("r2", "outcome_sd"))
     if assumed.sd:
         found = stated_loss(assumed, value, 2 if squared else 1, basis)
     else:
         cv, skewness = (math.sqrt(2), math.sqrt(8)) if squared else (math.sqrt(math.pi / 2 - 1), 0.995)
         losses = Losses(value, cv * value, skewness, 2 if squared else 1, normal_errors=True)
-        found = _of_losses(losses, basis | {"errors": "normal; for longer tails give sd, or a pilot"})
+        found = _of_losses(
+            losses, basis | {"errors": Message("normal; for longer tails give ", Option("sd"), ", or a pilot")}
+        )
     return replace(found, value=math.sqrt(value), variance=found.variance / (4 * value), root=True) if root else found
 
 
 def ratio(assumed: Assumptions) -> Contribution:
     """As the mean of the rows' own ratios, which it is if their denominators are equal."""
     if assumed.sd is None:
-        raise assumed.missing("expected and sd, the SD of one row's own ratio")
+        raise assumed.missing(Message(Option("expected"), " and ", Option("sd"), ", the SD of one row's own ratio"))
     found = stated_loss(assumed, assumed.required("expected", 0), None, basis_of("expected"))
     assert isinstance(found.model, Losses)
     basis = found.basis | {"denominators": "equal; where they vary, use a pilot"}
@@ -80,14 +83,22 @@ def ratio(assumed: Assumptions) -> Contribution:
 def mean(assumed: Assumptions) -> Contribution:
     sd, skewness, basis = assumed.sd, assumed.skewness, basis_of("expected", "sd", "skewness", "bounds")
     if sd is None:
-        raise assumed.missing("sd, the SD of one row's score", 'for 0/1 scores, plan for "accuracy"')
+        raise assumed.missing(
+            Message(Option("sd"), ", the SD of one row's score"), Message('for 0/1 scores, plan for "accuracy"')
+        )
     if assumed.bounds is None:
         basis["skewness"] = "0; a skewed score needs more rows" if skewness is None else ""
         return _of_losses(Losses(assumed.expected or 0.0, sd, skewness or 0.0), basis)
     low, high = bounds = assumed.bounds
     value = assumed.required("expected", low, high)
     if sd**2 >= (value - low) * (high - value):
-        raise InputError(f"A score within bounds={bounds} with a mean of {value:g} cannot have an sd of {sd:g}.")
+        raise InputError(
+            "A score within ",
+            Option("bounds", bounds),
+            f" with a mean of {value:g} cannot have an SD of {sd:g}. Correct ",
+            Option("sd"),
+            ".",
+        )
     if skewness is None:  # that of a beta distribution, which is gamma beside one bound
         skewness = 2 * sd * (1 / (value - low) - 1 / (high - value)) / (1 + sd**2 / (value - low) / (high - value))
         basis["skewness"] = f"{skewness:.2g}, from the bounds"

@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 
 from testsize.metrics import cells
-from testsize.metrics.expected.assumptions import RATE_SLACK, Assumptions, Basis, basis_of
+from testsize.metrics.expected.assumptions import RATE_SLACK, Assumptions, Basis, Way, basis_of
 from testsize.metrics.expected.contribution import Calls, Contribution, Proportion, from_influence, proportion, slopes
 from testsize.metrics.statistic import Tail
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
+from testsize.support.wording import listed
 
 RATES = ("sensitivity", "specificity")
 
 
-def _calls(assumed: Assumptions, other_way: str = "") -> tuple[Calls, Basis]:
+def _calls(assumed: Assumptions, other_way: Way = ()) -> tuple[Calls, Basis]:
     """From sensitivity and specificity, or from the risks at a threshold."""
     threshold = assumed.threshold or 0.5
     if assumed.sensitivity and assumed.specificity:
@@ -28,9 +30,11 @@ def _calls(assumed: Assumptions, other_way: str = "") -> tuple[Calls, Basis]:
         rates = risks.accuracies(threshold)
         basis["threshold"] = f"{threshold:g} (sensitivity {rates[0]:.3f}, specificity {rates[1]:.3f})"
         if not all(1e-9 < rate < 1 - 1e-9 for rate in rates):
-            raise InputError(f"At a threshold of {threshold:g}, every row gets the same call. Give another threshold.")
+            raise InputError(
+                f"At a threshold of {threshold:g}, every row gets the same call. Change ", Option("threshold"), "."
+            )
     else:
-        ways = [other_way, "sensitivity, specificity and prevalence", "auc, prevalence and threshold"]
+        ways = [other_way, (*RATES, "prevalence"), ("auc", "prevalence", "threshold")]
         raise assumed.missing(*filter(None, ways))
     return Calls(*rates, assumed.required_prevalence(), threshold), basis
 
@@ -52,8 +56,8 @@ def _checked(assumed: Assumptions, found: Contribution, basis: Basis) -> Contrib
 def _possible(assumed: Assumptions, *rates: float) -> Calls:
     if not all(0 < rate <= 1 + 1e-12 for rate in rates):
         values = {name: getattr(assumed, name) for name in ("expected", *RATES, "prevalence")}
-        stated = ", ".join(f"{name} {value:g}" for name, value in values.items() if value is not None)
-        raise InputError(f"No classifier has all of these at once: {stated}. Correct one of them.")
+        stated = listed(Option(name, value) for name, value in values.items() if value is not None)
+        raise InputError("No classifier has all of these at once: ", stated, ". Correct one of them.")
     return Calls(*rates)
 
 
@@ -104,7 +108,7 @@ def predictive_value(assumed: Assumptions, *, positive: bool) -> Contribution:
         own = getattr(assumed, name) or (1 - assumed.required(other, 0, 1)) * odds
         calls, basis = _possible(assumed, *(own, 1 - own / odds)[::order], prevalence), basis_of(*RATES)
     else:
-        calls, basis = _calls(assumed, f"expected, {name} and prevalence")
+        calls, basis = _calls(assumed, ("expected", name, "prevalence"))
     right, wrong = _cells(calls)[::order][:2]
     by_class = _of_cells(calls, cells.ppv if positive else cells.npv, [], float).by_class
     return _checked(assumed, proportion(right / (right + wrong), right + wrong, model=calls, by_class=by_class), basis)
@@ -118,7 +122,7 @@ def f1(assumed: Assumptions) -> Contribution:
         false_positives = prevalence * (2 * recall / value - 1 - recall)
         calls = _possible(assumed, recall, 1 - false_positives / (1 - prevalence), prevalence)
     else:
-        calls, basis = _calls(assumed, "expected and prevalence")
+        calls, basis = _calls(assumed, ("expected", "prevalence"))
     tp, fp, fn, _ = _cells(calls)
     overlap = Proportion(tp / (tp + fp + fn), tp + fp + fn)
     return _checked(assumed, _of_cells(calls, cells.f1, [overlap], cells.f1_of_overlap), basis)
@@ -136,7 +140,7 @@ def balanced_accuracy(assumed: Assumptions) -> Contribution:
     if _stated_alone(assumed):
         calls, basis = _equal_rates(assumed, assumed.required("expected", 0, 1))
     else:
-        calls, basis = _calls(assumed, "expected and prevalence")
+        calls, basis = _calls(assumed, ("expected", "prevalence"))
     return _checked(assumed, _of_cells(calls, cells.balanced_accuracy, _class_parts(calls), cells.average), basis)
 
 
@@ -146,7 +150,7 @@ def mcc(assumed: Assumptions) -> Contribution:
         spread = 4 * prevalence * (1 - prevalence)
         calls, basis = _equal_rates(assumed, (1 + value / math.sqrt(spread + value**2 * (1 - spread))) / 2)
     else:
-        calls, basis = _calls(assumed, "expected and prevalence")
+        calls, basis = _calls(assumed, ("expected", "prevalence"))
     parts = [*_class_parts(calls), Proportion(calls.prevalence)]
     return _checked(assumed, _of_cells(calls, cells.mcc, parts, cells.mcc_of_rates), basis)
 

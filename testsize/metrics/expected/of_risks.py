@@ -14,6 +14,7 @@ from testsize.metrics.expected.risks import Risks, binormal_risks
 from testsize.metrics.statistic import Tail
 from testsize.support.arrays import dot
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 
 OUTCOME = np.array([[0.0], [1.0]])  # beside `Risks.joint`
 # The jackknife variance of a logistic fit exceeds Fisher's by about this much over sum p (1 - p), as simulation shows:
@@ -33,7 +34,7 @@ def auc(assumed: Assumptions) -> Contribution:
         risks, basis = assumed.calibrated_model()
         assumed.check_agrees(risks.auc, ["risks"], AUC_SLACK)
     elif value is None:
-        raise assumed.missing("expected and prevalence", "risks")
+        raise assumed.missing(("expected", "prevalence"), "risks")
     else:
         risks = binormal_risks(max(value, 0.5001), assumed.required_prevalence())
         basis = basis_of("auc", risks="scores that are normal in each class, with equal variances")
@@ -70,7 +71,9 @@ def _of_risks(assumed: Assumptions, measure: Callable[[Risks], Contribution]) ->
     if not low <= expected <= high:
         raise InputError(
             f"At a prevalence of {prevalence:g}, a calibrated model's {assumed.metric} runs from {low:.3g} to "
-            f"{high:.3g}, so expected cannot be {expected:g}. Correct it, or plan from a pilot."
+            f"{high:.3g}, so ",
+            Option("expected"),
+            f" cannot be {expected:g}. Correct it, or plan from a pilot.",
         )
     auc = brentq(lambda auc: value_at(auc) - expected, *aucs, xtol=1e-8)
     risks, basis = binormal_risks(auc, prevalence), basis_of("expected", risks=f"{BINORMAL} (AUC {auc:.3f})")
@@ -120,7 +123,7 @@ def calibration(assumed: Assumptions, *, free: bool, slope: bool) -> Contributio
     if assumed.r2:
         return line(assumed, free=free, slope=slope)
     if not assumed.has_risks:
-        raise assumed.missing("auc and prevalence", "risks", "r2, for a continuous outcome")
+        raise assumed.missing(("auc", "prevalence"), "risks", Message(Option("r2"), ", for a continuous outcome"))
     # A slope other than 1 is a calibrated model's log odds divided by it, which leaves the AUC as it is.
     scaled = slope and assumed.risks is None and assumed.expected is not None
     value = assumed.required("expected", 0) if scaled else float(slope)
@@ -132,7 +135,13 @@ def calibration(assumed: Assumptions, *, free: bool, slope: bool) -> Contributio
     centred = risks.log_odds - centre
     spread = dot(risks.weight * information, centred**2)
     if free and spread < 1e-12 * total:
-        raise InputError("Every row has the same risk, so there is no slope. Give risks that vary, or a higher auc.")
+        raise InputError(
+            "Every row has the same risk, so there is no slope. Give ",
+            Option("risks"),
+            " that vary, or a higher ",
+            Option("auc"),
+            ".",
+        )
     lever = centred / spread if slope else 1 / total - (centre * centred / spread if free else 0)
     scale = value or 1.0
     found = from_influence(value, (OUTCOME - risks.risk) * lever * scale, risks.joint, information)
@@ -156,7 +165,15 @@ def oe_ratio(assumed: Assumptions) -> Contribution:
         risks, basis = assumed.calibrated_model()
     else:
         risks = binormal_risks(0.5001, assumed.required_prevalence())
-        basis = basis_of(risks="the same for every row, which needs the most rows; auc or risks would lower the size")
+        basis = basis_of(
+            risks=Message(
+                "the same for every row, which needs the most rows; ",
+                Option("auc"),
+                " or ",
+                Option("risks"),
+                " would lower the size",
+            )
+        )
     influence, model = value * (OUTCOME - risks.risk) / risks.prevalence, Predictions(risks) if value == 1 else None
     information = risks.risk * (1 - risks.risk)
     return from_influence(value, influence, risks.joint, information, model=model, basis=basis_of("expected") | basis)

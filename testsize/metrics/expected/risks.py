@@ -14,6 +14,7 @@ from scipy.special import expit, log_expit, logit, ndtri
 from testsize.inputs.options import number
 from testsize.support.arrays import Floats, dot
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 
 NODES = 481
 MOST_RISKS = 2000  # a longer list, or another distribution, is kept as this many of its quantiles
@@ -84,11 +85,13 @@ def plain_risks(risks: Any) -> str | list[float]:
     try:
         values = np.asarray(risks, dtype=float)
     except (TypeError, ValueError):
-        raise InputError(f"risks cannot be read as numbers. {_FORMS}") from None
+        raise InputError(Option("risks"), f" cannot be read as numbers. {_FORMS}") from None
     if values.ndim != 1 or len(values) < 10:
-        raise InputError(f"risks must describe a distribution, which takes at least 10 values. {_FORMS}")
+        raise InputError(Option("risks"), f" must describe a distribution, which takes at least 10 values. {_FORMS}")
     if outside := len(values) - int(np.count_nonzero((values > 0) & (values < 1))):
-        raise InputError(f"risks must lie between 0 and 1, and {outside:,} of {len(values):,} do not. {_FORMS}")
+        raise InputError(
+            Option("risks"), f" must lie between 0 and 1, and {outside:,} of {len(values):,} do not. {_FORMS}"
+        )
     if len(values) > MOST_RISKS:
         values = np.quantile(values, (np.arange(MOST_RISKS) + 0.5) / MOST_RISKS)
     return [float(value) for value in np.sort(values)]
@@ -103,12 +106,17 @@ def read_risks(risks: str | tuple[float, ...]) -> Risks:
         family, *texts = (_FAMILY.findall(risks) or [()])[0]
         first, second = map(float, texts)
     except ValueError:
-        raise InputError(f"risks cannot be read from {risks!r}. {_FORMS}") from None
+        raise InputError(Option("risks"), f" cannot be read from {risks!r}. {_FORMS}") from None
     if family.lower() != "beta":
-        mean, sd = number("The mean in risks", first, -20, 20), number("The SD in risks", second, 1e-3, 20)
+        mean, sd = (
+            number(Message("The mean in ", Option("risks")), first, -20, 20),
+            number(Message("The SD in ", Option("risks")), second, 1e-3, 20),
+        )
         z = np.linspace(-8, 8, NODES)
         return _on_grid(mean + sd * z, np.exp(-z * z / 2))
-    a, b = (number("Each shape in risks", shape, 0.05, 1e6, closed=True) for shape in (first, second))
+    a, b = (
+        number(Message("Each shape in ", Option("risks")), shape, 0.05, 1e6, closed=True) for shape in (first, second)
+    )
     mode, sd = math.log(a / b), math.sqrt(1 / a + 1 / b)
     log_odds = np.linspace(mode - 6 * sd - 12 / a, mode + 6 * sd + 12 / b, NODES)
     log_density = a * log_expit(log_odds) + b * log_expit(-log_odds)

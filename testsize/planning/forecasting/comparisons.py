@@ -8,6 +8,7 @@ from testsize.metrics import Metric
 from testsize.metrics.expected.assumptions import basis_of
 from testsize.metrics.expected.contribution import Contribution, slopes
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 # With nothing said of how the models go together, a plan shows the sizes between these correlations.
 CORRELATIONS = (0.9, 0.0)
@@ -53,12 +54,16 @@ def paired(
 ) -> Contribution:
     """From one of `disagreement` and `correlation`."""
     if disagreement is not None and correlation is not None:
-        raise InputError("disagreement and correlation say the same thing in two ways. Give one of them.")
+        raise InputError(
+            Option("disagreement"), " and ", Option("correlation"), " say the same thing in two ways. Give one of them."
+        )
     counted = metric.counts_disagreements and first.is_proportion
     if disagreement is not None and not counted:
         raise InputError(
-            "disagreement is for accuracy, sensitivity and specificity at a set threshold. "
-            f"For {metric.name}, give correlation."
+            Option("disagreement"),
+            f" is for accuracy, sensitivity and specificity at a set threshold. For {metric.name}, give ",
+            Option("correlation"),
+            ".",
         )
     kept, correlation = unpaired(first, second), correlation or 0.0
     kept = replace(
@@ -70,12 +75,16 @@ def paired(
     if not counted:
         return kept
     value, share, (least, most) = kept.value, first.parts[0].share, disagreement_range(first.value, second.value)
-    source = "disagreement is" if disagreement else "this correlation makes it"
+    source = "«disagreement» is" if disagreement else "«correlation» makes it"
     disagreement = disagreement or kept.variance * share + value**2
     if not least - 1e-9 <= disagreement <= most + 1e-9:
         raise InputError(
-            f"Models with {metric.title} {first.value:g} and {second.value:g} disagree on {least:.3g} to {most:.3g} "
-            f"of the rows that count, but {source} {disagreement:.3g}. Correct it, or expected."
+            f"Models with {metric.title} {first.value:g} and {second.value:g} disagree on {least:.3g} to {most:.3g} of "
+            "the rows that count, but ",
+            source,
+            f" {disagreement:.3g}. Correct it, or ",
+            Option("expected"),
+            ".",
         )
     variance, third = disagreement - value**2, value * (1 - 3 * disagreement + 2 * value**2)
     fourth = disagreement * (1 + 6 * value**2) - 4 * value**2 - 3 * value**4

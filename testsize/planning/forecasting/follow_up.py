@@ -21,6 +21,7 @@ from testsize.metrics.totals import Rate
 from testsize.metrics.units import Units
 from testsize.support.arrays import Floats, dot
 from testsize.support.errors import InputError, UndefinedMetricError
+from testsize.support.messages import Message, Option
 
 HALF = 8192  # rows with an event, and without
 SCORES = np.tile(ndtri((np.arange(HALF) + 0.5) / HALF), 2)
@@ -46,16 +47,18 @@ def is_followed_up(metric: Metric, assumed: Assumptions) -> bool:
 
 def contribution(metric: Metric, assumed: Assumptions) -> Contribution:
     if assumed.prevalence is None:
-        raise assumed.missing("prevalence, the risk of the event by the horizon")
+        raise assumed.missing(Message(Option("prevalence"), ", the risk of the event by the horizon"))
     if assumed.censoring is None:
-        raise assumed.missing("censoring, the share of rows whose follow-up ends before the horizon with no event")
+        raise assumed.missing(
+            Message(Option("censoring"), ", the share of rows whose follow-up ends before the horizon with no event")
+        )
     rates = Rates.of(assumed.prevalence, assumed.competing or 0.0, assumed.censoring)
     threshold = assumed.required("threshold") if metric.takes_threshold else 0.5
     cohort = Cohort(rates, _effect(metric, assumed, rates), threshold)
     try:
         found = _measured(metric.name, cohort)
     except UndefinedMetricError as error:
-        raise InputError(f"Under these assumptions, {metric.name} is undefined: {error}") from None
+        raise InputError(f"Under these assumptions, {metric.name} is undefined: ", error.message) from None
     if metric.ideal is not None:
         assumed.check_ideal(metric.ideal)
     else:
@@ -93,8 +96,9 @@ def _solved(metric: str, name: str, value: float, rates: Rates) -> float:
     low, high = sorted(excess(end) + value for end in ends)
     if not low <= value <= high:
         raise InputError(
-            f"With this risk, a calibrated model's {METRICS[metric].title} runs from {low:.3g} to {high:.3g}, so "
-            f"{name} cannot be {value:g}. Correct it, or plan from a pilot."
+            f"With this risk, a calibrated model's {METRICS[metric].title} runs from {low:.3g} to {high:.3g}, so ",
+            Option(name),
+            f" cannot be {value:g}. Correct it, or plan from a pilot.",
         )
     return float(np.exp(brentq(excess, *ends, xtol=1e-6)))
 
@@ -121,7 +125,9 @@ def _measured(metric: str, cohort: Cohort) -> Contribution:
     if not all(isinstance(part, Rate) for part in parts):
         return found
     if not all(0 < part.estimate < 1 for part in parts):
-        raise UndefinedMetricError("the threshold calls nearly all the rows of a class alike. Give a less extreme one.")
+        raise UndefinedMetricError(
+            "the threshold calls nearly all the rows of a class alike. Make ", Option("threshold"), " less extreme."
+        )
     # A rate is among a share of the rows, which unequal censoring weights make smaller.
     held = [part.information for part in parts]
     kish = [float(own.sum()) ** 2 / dot(own, own / shares.ravel()) for own in held]

@@ -12,7 +12,8 @@ from testsize.metrics.expected.contribution import Calls, Contribution
 from testsize.planning.forecasting.sampling import Sampling
 from testsize.planning.layout import Layout
 from testsize.support.errors import InputError
-from testsize.support.wording import quoted
+from testsize.support.messages import Option
+from testsize.support.wording import listed
 
 # What each is called in a methods paragraph, and the method of `interval` that comes nearest to it.
 METHODS = {
@@ -46,8 +47,10 @@ def check_method(method: str, metric: Metric, row: Contribution, *, compared: bo
     if metric.name == "auc":
         suited += ["delong", "obuchowski"] if pilot else ["binormal", "newcombe", "hanley_mcneil", "obuchowski"]
     if method not in suited or (method == "obuchowski" and pilot != compared):
-        others = quoted((name for name in suited if name != method), last="or", most=10)
-        raise InputError(f'method="{method}" has no formula for this plan for {metric.name}. Use {others}.')
+        others = listed((Option("method", name) for name in suited if name != method), last="or", most=10)
+        raise InputError(
+            Option("method", method), f" has no formula for this plan for {metric.name}. Use ", others, "."
+        )
 
 
 def limits(

@@ -16,6 +16,7 @@ from testsize.planning.layout import Sizes
 from testsize.planning.pilots.measuring import Pilot, measured
 from testsize.planning.specification import PerModel, Specification
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 
 FEW_SITES = 10
 
@@ -25,7 +26,12 @@ def from_pilot(metric: Metric, stated: Specification, sizes: Sizes, method: str)
     pilot, cautions = measured(metric, stated.pilot.study), []
     own = pilot.forecast
     if stated.noninferiority and not own.models:
-        raise InputError("noninferiority is for two models, and this pilot has one. Use compare's result, or bound.")
+        raise InputError(
+            Option("noninferiority"),
+            " is for two models, and this pilot has one. Make the pilot of both, or give ",
+            Option("bound"),
+            ".",
+        )
     row, models = _at_expected(pilot, stated.expected)
     if not row.variance:
         raise InputError(
@@ -44,11 +50,16 @@ def from_pilot(metric: Metric, stated: Specification, sizes: Sizes, method: str)
         known = pilot.with_sites(known)
         if stated.site_icc is None and 1 < known.strata < FEW_SITES:
             cautions.append(
-                f"site_icc ({known.site_icc:.2g}) rests on only {known.strata} sites, and is often too low with so "
-                "few. See what a larger one does to the plan."
+                Message(
+                    Option("site_icc"),
+                    f" ({known.site_icc:.2g}) rests on only {known.strata} sites, and is often too low with so few. "
+                    "See what a larger one does to the plan.",
+                )
             )
     elif known.strata > 1:
-        cautions.append(f"The claim is about the pilot's {known.strata} sites. For new ones, give sites.")
+        cautions.append(
+            Message(f"The claim is about the pilot's {known.strata} sites. For new ones, give ", Option("sites"), ".")
+        )
     forecast = replace(own, row=row, models=models, clustering=stated.clustering(sizes, known), method=method)
     if method in ("delong", "obuchowski") and metric.name == "auc":
         forecast = _by_delong(pilot, forecast)
@@ -61,8 +72,8 @@ def _at_expected(pilot: Pilot, expected: PerModel) -> tuple[Contribution, tuple[
     if expected is None:
         return row, own.models
     if isinstance(expected, list) != bool(own.models):
-        wanted = "both models' values" if own.models else "one value; to compare two models, use a pilot from compare"
-        raise InputError(f"With this pilot, expected must be {wanted}.")
+        wanted = "both models' values" if own.models else "one value; to compare two models, make the pilot of both"
+        raise InputError("With this pilot, ", Option("expected"), f" must be {wanted}.")
     if isinstance(expected, list):
         values = [number("expected", value, *metric.range) for value in expected]
         models = tuple(replace(model, value=value) for model, value in zip(own.models, values, strict=True))
@@ -93,5 +104,10 @@ def _by_delong(pilot: Pilot, forecast: Forecast) -> Forecast:
     # Under the null hypothesis, Obuchowski and McClish give both curves the first one's variance.
     first, second, both = (delong_se(part) ** 2 for part in (*statistic.parts, statistic))
     if both + first - second <= 0:
-        raise InputError('method="obuchowski" has no variance for this order of the models. Use "delong".')
+        raise InputError(
+            Option("method", "obuchowski"),
+            " has no variance for this order of the models. Use ",
+            Option("method", "delong"),
+            ".",
+        )
     return replace(forecast, row=row, null_variance=row.variance * (both + first - second) / both)

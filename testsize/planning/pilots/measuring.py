@@ -32,6 +32,7 @@ from testsize.planning.result import PilotSummary
 from testsize.planning.simulation.populations import PilotClusters, Pool
 from testsize.support.arrays import Floats, dot, effective_count, standard_moments
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import counted
 
 RANGE_TAIL = 0.1
@@ -40,8 +41,9 @@ RANGE_TAIL = 0.1
 def pilot_metric(pilot: Any) -> str:
     if not isinstance(pilot, Interval):
         raise InputError(
-            f"pilot must be a result of interval or compare, not a {type(pilot).__name__}. "
-            "For a table, pass ts.interval(metric, y, pred, cluster=...)."
+            Option("pilot"),
+            f" must be a result of interval or compare, not a {type(pilot).__name__}. For a table, pass "
+            "ts.interval(metric, y, pred, cluster=...).",
         )
     if pilot.metric not in METRICS or isinstance(pilot.study.samples[0], Untyped):
         raise InputError('A plan needs a built-in metric. If yours is a mean of per-row scores, pass those to "mean".')
@@ -51,7 +53,9 @@ def pilot_metric(pilot: Any) -> str:
             "values, one row a cluster: the plan's rows are then clusters."
         )
     if pilot.study.samples[0].folds is not None:
-        raise InputError("A plan is for one fixed model. Make the pilot from one repeat's predictions, without fold.")
+        raise InputError(
+            "A plan is for one fixed model. Make the pilot from one repeat's predictions, without ", Option("fold"), "."
+        )
     if pilot.study.crossed is not None:
         raise InputError("A plan is for nested units, and this pilot has crossed ones. Make it with the coarser alone.")
     if len(pilot.study.samples) != (2 if isinstance(pilot, Comparison) else 1):

@@ -19,6 +19,7 @@ from testsize.planning.forecasting.forecast import Forecast
 from testsize.planning.simulation.populations import Pool
 from testsize.support.arrays import Floats, dot
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 HALF = 50_000  # rows of each class
 LEVELS = (np.arange(HALF) + 0.5) / HALF
@@ -31,8 +32,14 @@ def assumed_pools(forecast: Forecast) -> tuple[Pool, ...]:
     models = tuple(row.model for row in rows if row.model)
     if len(models) < len(rows):
         raise InputError(
-            f"These assumptions give the variance of {name}, but not rows to simulate. "
-            "Describe a calibrated model with auc and prevalence, or give a pilot."
+            f"These assumptions give the variance of {name}, but not rows to simulate. Describe a calibrated model "
+            "with ",
+            Option("auc"),
+            " and ",
+            Option("prevalence"),
+            ", or give ",
+            Option("pilot"),
+            ".",
         )
     if len(rows) == 1:
         return (_pool(name, models, rows[0].by_class),)
@@ -90,7 +97,9 @@ def _pool(
         if abs(miss := excess(latent)) > CORRELATION_SLACK:
             raise InputError(
                 f"Two such models cannot be simulated with a correlation of {correlation:.2f}; the nearest is "
-                f"{correlation + miss:.2f}. Give that as correlation, or a pilot."
+                f"{correlation + miss:.2f}. Give that as ",
+                Option("correlation"),
+                ", or a pilot.",
             )
         sample, value, own_columns = linked(latent)
         samples, truth = [*samples, sample][::order], order * (truth - value)

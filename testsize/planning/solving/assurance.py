@@ -21,6 +21,7 @@ from testsize.planning.staged import Stage, StagedGoal
 from testsize.planning.words import prose
 from testsize.support.arrays import Flags, Floats
 from testsize.support.errors import InputError
+from testsize.support.messages import Message, Option
 from testsize.support.parallel import run_jobs
 from testsize.support.wording import percent
 
@@ -47,7 +48,9 @@ def checked_runs(n_simulations: Any, rng: Any, n_jobs: int | None, assurance: fl
     count = options.whole_number("n_simulations", n_simulations, 20, MOST_SIMULATIONS)
     if assurance is not None and min(assurance, 1 - assurance) * count < 10 - 1e-9:
         needed = math.ceil(10 / min(assurance, 1 - assurance) - 1e-6)
-        raise InputError(f"An assurance of {percent(assurance)} needs n_simulations of at least {needed:,}.")
+        raise InputError(
+            f"An assurance of {percent(assurance)} needs ", Option("n_simulations"), f" of at least {needed:,}."
+        )
     return Runs(count, options.seed(rng), options.workers(n_jobs), assurance)
 
 
@@ -56,7 +59,9 @@ def _populations(question: Question, layout: Layout) -> tuple[Sequence[Populatio
     if pilot is None:
         return populations_of(question.forecast), "the assumptions"
     if stated.expected is not None or question.forecast.row.value != pilot.by_row.estimate:
-        raise InputError("A pilot's rows can be simulated only at their own value. Leave out expected, or the pilot.")
+        raise InputError(
+            "A pilot's rows can be simulated only at their own value. Leave out ", Option("expected"), ", or the pilot."
+        )
     changed = (stated.icc, stated.cluster_size_cv, stated.cluster_label, layout.sites) != (None,) * 4
     if not changed and math.isclose(layout.cluster_size, pilot.cluster_size, rel_tol=0.02):
         return [pilot.population], "the pilot's " + ("clusters" if pilot.study.clustered else "rows")
@@ -71,7 +76,9 @@ def simulated(question: Question, layout: Layout, runs: Runs, stage: Stage | Non
     if part.rows > MOST_STUDY_ROWS or part.rows * runs.count > MOST_ROWS:
         raise InputError(
             f"Simulating {runs.count:,} studies of {part.rows:,.0f} rows passes the limit of {MOST_STUDY_ROWS:,} rows "
-            f"a study and {MOST_ROWS:,} in all. Lower n_simulations, or plan without simulation."
+            f"a study and {MOST_ROWS:,} in all. Lower ",
+            Option("n_simulations"),
+            ", or plan without simulation.",
         )
     if (key := (question.name, layout, stage)) not in runs.done:
         populations, origin = _populations(question, layout)
@@ -130,7 +137,10 @@ def assured_goals(questions: list[Question], sizes: Sizes, costs: Costs | None, 
     wanted = {place: goal.margin for place, goal in enumerate(goals) if goal.margin is not None}
     if not wanted or runs.assurance is None:
         raise InputError(
-            "assurance is the chance of reaching a margin. For a test that chance is power; give it alone."
+            Option("assurance"),
+            " is the chance of reaching a margin. For a test that chance is ",
+            Option("power"),
+            "; give it alone.",
         )
     passed: list[tuple[Layout, list[Goal]]] = []
     for attempt in range(MOST_ROUNDS):
@@ -140,8 +150,11 @@ def assured_goals(questions: list[Question], sizes: Sizes, costs: Costs | None, 
             if not attempt:
                 raise
             raise UnreachableError(
-                f"The margin is within reach, but not with {percent(runs.assurance)} assurance, which needs a "
-                f"typical margin that is smaller. {error}",
+                Message(
+                    f"The margin is within reach, but not with {percent(runs.assurance)} assurance, which needs a "
+                    "typical margin that is smaller. ",
+                    error.message,
+                ),
                 error.level,
                 error.fewest,
                 error.best_margin,
@@ -159,4 +172,6 @@ def assured_goals(questions: list[Question], sizes: Sizes, costs: Costs | None, 
         if passed and (attempt >= FREE_ROUNDS or 0.995 < max(ratios) <= 1):
             return min(passed, key=lambda found: costs.of(found[0]) if costs else found[0].rows)[1]
         goals = tighter
-    raise UnreachableError(f"No size was found with {percent(runs.assurance)} assurance. Give a lower one.")
+    raise UnreachableError(
+        Message(f"No size was found with {percent(runs.assurance)} assurance. Lower ", Option("assurance"), ".")
+    )

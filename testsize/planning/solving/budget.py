@@ -8,6 +8,7 @@ from testsize.planning.layout import Layout, Whole
 from testsize.planning.result import Budget
 from testsize.planning.specification import Specification
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import counted
 
 MOST_SHARE = 0.5  # a test set that takes more leaves the model with less data than its test
@@ -22,7 +23,12 @@ def budget_of(stated: Specification, goal: Goal, layout: Layout, whole: Whole) -
     ):
         if available:
             if getattr(whole, unit) is None:
-                raise InputError(f"available_{unit} was given, but this plan has no {unit}. Give available_rows.")
+                raise InputError(
+                    Option(f"available_{unit}"),
+                    f" was given, but this plan has no {unit}. Give ",
+                    Option("available_rows"),
+                    ".",
+                )
             stock[unit] = getattr(whole, unit) * sets, available
     if not stock:
         return None

@@ -10,6 +10,7 @@ from testsize.planning.result import PlannedLook, Saving
 from testsize.planning.solving.sizing import least
 from testsize.planning.staged import StagedGoal
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 
 def labels_for(study: PlannedStudy, rows: float) -> int | None:
@@ -27,7 +28,9 @@ def schedule_of(study: PlannedStudy) -> tuple[tuple[PlannedLook, ...], Saving | 
     if not goal.fits(layout):
         raise InputError(
             f"{goal.looks} looks need at least {FEWEST_IN_BATCH * goal.looks} independent units, and there are "
-            f"{layout.units:,.0f}. Give fewer looks."
+            f"{layout.units:,.0f}. Lower ",
+            Option("looks"),
+            ".",
         )
     stages = goal.stages(layout)
     stops = [stage.chance for stage in stages[:-1]]

@@ -10,6 +10,7 @@ from testsize.planning.goal import Goal
 from testsize.planning.layout import MOST, Costs, Layout, Sizes
 from testsize.planning.solving.search import cheapest, smallest
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 from testsize.support.wording import counted, listed, percent
 
 
@@ -74,20 +75,43 @@ def solve(goals: Sequence[Goal], sizes: Sizes, costs: Costs | None) -> Layout:
     """The layout that meets the goals. The size that is solved for is the first of those that are free."""
     free = sizes.free()
     if sizes.rows and "cluster_size" in free:
-        raise InputError("With rows given, the plan must know how they are grouped. Give clusters or cluster_size.")
+        raise InputError(
+            "With ",
+            Option("rows"),
+            " given, the plan must know how they are grouped. Give ",
+            Option("clusters"),
+            " or ",
+            Option("cluster_size"),
+            ".",
+        )
     if len(free) > 1:
         if costs is None:
             raise InputError(
-                f"More than one design would do, since {listed(free)} are open. Give all but one of them; or, for "
-                "the cheapest, give row_cost and cluster_cost (and site_cost)."
+                "More than one design would do, since ",
+                listed(map(Option, free)),
+                " are open. Give all but one of them; or, for the cheapest, give ",
+                Option("row_cost"),
+                " and ",
+                Option("cluster_cost"),
+                " (and ",
+                Option("site_cost"),
+                ").",
             )
         if "cluster_size" in free and not costs.row:
             raise InputError(
-                "With rows free of cost, larger clusters are always better. Give row_cost or cluster_size."
+                "With rows free of cost, larger clusters are always better. Give ",
+                Option("row_cost"),
+                " or ",
+                Option("cluster_size"),
+                ".",
             )
         if not costs.row and not costs.cluster:
             raise InputError(
-                "With clusters free of cost, more are always better. Give cluster_cost or clusters_per_site."
+                "With clusters free of cost, more are always better. Give ",
+                Option("cluster_cost"),
+                " or ",
+                Option("clusters_per_site"),
+                ".",
             )
         # There are too many designs to simulate, so the formulas choose the inner sizes.
         design = _cheapest([goal.by_formula() for goal in goals], sizes, free, costs)

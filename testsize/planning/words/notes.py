@@ -8,6 +8,7 @@ from testsize.planning import calculators
 from testsize.planning.layout import Layout, Whole
 from testsize.planning.questions import Question
 from testsize.planning.result import Budget
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted
 
 FEW_EVENTS = 10
@@ -20,7 +21,13 @@ def notes(question: Question, layout: Layout, whole: Whole, budget: Budget | Non
     part, spread = layout.subgroup(forecast.share), forecast.sampling(layout)
     clustered = part.clustered
     if forecast.method != "auto" and clustered and forecast.method not in ("wilson", "exact"):
-        found.append('This formula makes no allowance for few clusters. method="auto" does, and asks for more.')
+        found.append(
+            Message(
+                "This formula makes no allowance for few clusters. ",
+                Option("method", "auto"),
+                " does, and asks for more.",
+            )
+        )
     elif clustered and part.units < FEW_UNITS:
         unit = "site" if whole.sites else "cluster"
         found.append(f"With {counted(part.units, unit)}, the margin will vary widely from one study to another.")
@@ -33,7 +40,9 @@ def notes(question: Question, layout: Layout, whole: Whole, budget: Budget | Non
             found.append(
                 "Few rows or clusters carry this metric, so the formulas may be well off, and this study "
                 + (
-                    "is too large to simulate while planning. Check it with assure."
+                    Message(
+                        "is too large to simulate while planning. Check it with ", Option("n_simulations", 1000), "."
+                    )
                     if correction.populations
                     else "cannot be simulated from these assumptions. A pilot would be safer."
                 )
