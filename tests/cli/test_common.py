@@ -44,7 +44,7 @@ def run(tmp_path, monkeypatch):
 
 
 def test_advice_is_given_as_flags_that_work(run):
-    assert "Give --date-format %d/%m/%Y or --date-format %m/%d/%Y." in run().stderr
+    assert "--date-format %d/%m/%Y or --date-format %m/%d/%Y." in run().stderr
     assert json.loads(run("--date-format", "%m/%d/%Y").stdout) == {"days": [2]}
     assert "raise --max-megabytes" in run("--max-megabytes", "1e-6").stderr
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import functools
-import re
-import shlex
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -13,13 +11,14 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
+from testsize.cli.flags import running_spelling
 from testsize.support.errors import InputError
 from testsize.support.files import Output, check_not_among, identity, writable, write
+from testsize.support.messages import worded
 
 if TYPE_CHECKING:
     from testsize.support.results import Result
 
-_QUOTED = r"""'[^'\\]*'|"[^"\\]*\""""
 _RESULT_OF = {"plan": "Plan", "evaluate": "Report", "split": "Split", "audit": "Audit"}
 Command = TypeVar("Command", bound=Callable[..., Any])
 table_file = click.Path(exists=True, dir_okay=False, allow_dash=True)
@@ -43,8 +42,14 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as a pipe into `head` expects
         except (InputError, OSError) as error:
-            command = self.get_command(ctx, ctx.invoked_subcommand or "") or self
-            raise click.ClickException(_with_flags(str(error), command)) from None
+            raise click.ClickException(as_typed(getattr(error, "message", str(error)))) from None
+
+
+def as_typed(text: str) -> str:
+    """The library's words for a terminal: `na="text"` becomes `--na text`."""
+    from testsize.display.document import visible
+
+    return visible(worded(text, running_spelling()), keep_lines=True)
 
 
 def refuse_repeats(command: click.Command, words: Sequence[str]) -> None:
@@ -57,33 +62,6 @@ def refuse_repeats(command: click.Command, words: Sequence[str]) -> None:
             and sum(map(flags.count, option.opts)) > 1
         ):
             raise click.UsageError(f"{option.opts[-1]} was given more than once, but takes one value. Keep one.")
-
-
-def _with_flags(message: str, command: click.Command) -> str:
-    """The library's advice as it would be typed here: `na="text"` becomes `--na text`."""
-    from testsize.display.document import visible
-
-    flags = {
-        flag[2:].replace("-", "_"): flag
-        for option in command.params
-        for flag in option.opts
-        if isinstance(option, click.Option) and not option.is_flag and flag.startswith("--")
-    }
-
-    def typed(found: re.Match[str]) -> str:
-        if found[1] not in flags:
-            return found[0]
-        values = [value[1:-1] for value in re.findall(_QUOTED, found[2])] or [found[2]]
-        if found[2].startswith("[") and not any(o.multiple for o in command.params if flags[found[1]] in o.opts):
-            return found[0]
-        return " ".join(f"{flags[found[1]]} {shlex.quote(value)}" for value in values)
-
-    message = re.sub(rf"(?<![\w'\"(])(\w+)=({_QUOTED}|\[(?:(?:{_QUOTED})(?:, )?)+\]|\d+(?:\.\d+)?)", typed, message)
-    message = message.replace("give overwrite=True", "give --overwrite")
-    for keyword, flag in flags.items():
-        if "_" in keyword:
-            message = re.sub(rf"(?<![\w'\"]){keyword}(?![\w'\"=])", flag, message)
-    return visible(message, keep_lines=True)
 
 
 def output_options(command: Command) -> Command:
@@ -143,7 +121,7 @@ def emit(result: Result, as_json: bool, save: Sequence[Path]) -> None:
         else:
             from testsize.display.terminal import show
 
-            show(result)
+            show(result, running_spelling())
     finally:
         if save:
             write(*saved(result, save))

@@ -81,9 +81,15 @@ def _pairs(ctx: click.Context, option: click.Parameter, values: Sequence[str]) -
 @click.option("--censored", multiple=True, metavar="LABEL", help="The status for censoring. Others compete. Repeat.")
 @click.option("--censoring-by", multiple=True, metavar="COL", help="Groups that are censored differently; or --site.")
 @click.option("--outcome", metavar="KIND", help="binary, multiclass or continuous, where the data leave it open.")
+@click.option("--labels", multiple=True, metavar="CLASSES", callback=comma_separated, help="Every class, with commas.")
 @click.option("--pred-kind", metavar="KIND", help="probabilities, scores or labels, where the data leave it open.")
 @click.option("--baseline", metavar="COL", help="The prediction that others are compared with. By default the last.")
-@click.option("--noninferiority", type=float, metavar="MARGIN", help="Test that the main metric is not worse by this.")
+@click.option(
+    "--noninferiority",
+    type=float,
+    metavar="MARGIN",
+    help="Test that the main metric is not worse by this. Only --require sets the exit code.",
+)
 @click.option(
     "--unit",
     metavar="UNIT",
@@ -151,20 +157,18 @@ def evaluate(
 
     import testsize as ts
     from testsize.display.export import check_destination
-    from testsize.evaluation.columns import ask_for_unit, prediction_names
 
     if curves:
         check_destination("Curves", curves)
     has_unit = independent or named_unit
     table = ts.example() if file is None else ts.read_table(file, **_roles(options), only=has_unit, **reading)
-    if not has_unit:
-        raise ts.InputError(ask_for_unit(table, [*options["y"], *prediction_names(options["pred"])]))
+    if has_unit:
+        options.setdefault("cluster", None)
     if example:
         click.echo("The example is simulated: 300 donors from 4 hospitals, with no real person in it.", err=True)
     if len(options["y"]) == 1:
         options["y"] = options["y"][0]
     with announcing_first_use():
-        options.setdefault("cluster", None)
         report = ts.evaluate(table, **options)
         if curves:
             report.curves.save(curves)

@@ -9,7 +9,15 @@ from typing import Any
 
 import click
 
-from testsize.cli.common import Command, announcing_first_use, emit, output_options, refuse_repeats, table_file
+from testsize.cli.common import (
+    Command,
+    announcing_first_use,
+    as_typed,
+    emit,
+    output_options,
+    refuse_repeats,
+    table_file,
+)
 from testsize.cli.reading import reading_options
 
 _NUMBER, _COUNT, _PAIR = {"type": float}, {"type": int}, {"type": float, "multiple": True}
@@ -168,12 +176,10 @@ def plan(pilot: str | None, reading: dict[str, Any], as_json: bool, save: Sequen
             raise click.UsageError(f"--{stray[0].replace('_', '-')} describes a pilot's table. Give --pilot FILE too.")
         return emit(ts.plan(**arguments), as_json, save)
 
-    from testsize.display.document import visible
-
     with announcing_first_use():
         result = _pilot_result(pilot, about_pilot, arguments, reading)
         for note in (str(result.study.scored), *result.notes):
-            click.echo(f"Pilot: {visible(note)}", err=True)
+            click.echo(f"Pilot: {as_typed(note)}", err=True)
         return emit(ts.plan(pilot=result, **arguments), as_json, save)
 
 

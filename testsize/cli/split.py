@@ -11,6 +11,7 @@ import click
 from testsize.cli.common import Command, comma_separated, emit, new_file, output_options, saved, table_file
 from testsize.cli.reading import reading_options
 from testsize.support.errors import InputError
+from testsize.support.messages import Option
 
 
 def column_options(command: Command) -> Command:
@@ -111,16 +112,17 @@ def split(
     if output:
         format_of(output)
     if plan:
-        if options["test"] is not None:
-            raise InputError("Give only one of --test and --plan.")
+        if sizes := [name for name, value in options.items() if name.startswith("test") and value is not None]:
+            raise InputError("Give only one of ", Option(sizes[0]), " and --plan.")
         options["test"] = ts.load_plan(plan)
     table = open_table(file, **roles_of(options), **reading)
     parts = ts.split(table.frame, manifest=manifest is not None, **options)
 
     added = {str(name): column for name, column in parts.to_frame().items()}
-    outputs = [table.output(output, added, renamed=parts.renamed, overwrite=overwrite)] if output else []
-    if manifest and parts.manifest:
-        outputs.append(parts.manifest.output(manifest))
+    # The manifest goes first, so that a run which is killed never leaves a test set without its lock.
+    outputs = [parts.manifest.output(manifest)] if manifest and parts.manifest else []
+    if output:
+        outputs.append(table.output(output, added, renamed=parts.renamed, overwrite=overwrite))
     write(*outputs, *saved(parts, save))
     emit(parts, as_json, save=())
     written = [f"Wrote {click.format_filename(path)}." for path in (output, manifest) if path]

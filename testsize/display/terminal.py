@@ -16,7 +16,20 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from testsize.display.document import Block, Code, Document, Figure, Heading, Notes, Paragraph, Table, describe, visible
+from testsize.display.document import (
+    Block,
+    Code,
+    Document,
+    Figure,
+    Heading,
+    Notes,
+    Paragraph,
+    Table,
+    describe,
+    respelled,
+    visible,
+)
+from testsize.support.messages import Spelling
 
 if TYPE_CHECKING:
     from testsize.support.results import Result
@@ -27,10 +40,10 @@ GAP = 2  # between a table's columns
 RULE_UNDER_HEADER = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 
 
-def show(result: Result) -> None:
+def show(result: Result, spell: Spelling = str) -> None:
     """Print a result: fitted to the window in a terminal, and as `str(result)` in a pipe."""
     console = Console(force_jupyter=False)
-    for line in _lines(describe(result), console.width if console.is_terminal else UNLIMITED):
+    for line in _lines(respelled(describe(result), spell), console.width if console.is_terminal else UNLIMITED):
         line.plain = line.plain.encode(console.encoding, "backslashreplace").decode(console.encoding)
         console.print(line, soft_wrap=True)
 

@@ -81,7 +81,7 @@ def one_row_an_item(table: pd.DataFrame, keywords: Mapping[str, Any]) -> pd.Data
     from testsize.splitting.lock.fingerprint import as_text, standardised
 
     def texts(name: str) -> pd.Series:
-        return pd.Series(standardised(as_text(column_of(table, name, Message("An option")))))
+        return pd.Series(standardised(as_text(column_of(table, name, "An option"))))
 
     model = names_in(keywords["model"])
     items = pd.MultiIndex.from_arrays([texts(name) for name in names_in(keywords["item"])]).factorize()[0]

@@ -269,7 +269,10 @@ def _goal(stated: Specification, forecast: Forecast) -> tuple[str, Goal]:
         side = 0 if two_sided else good
     if null is not None and side * (value - null) <= 0 and not (kind == "superiority" and value == 0):
         what = f"The expected {'difference in ' if forecast.models else ''}{metric.title} ({value:.4g})"
-        limit = {"bound": Option("bound"), "noninferiority": "the limit of «noninferiority»"}.get(kind, "no difference")
+        limit = {
+            "bound": Message(Option("bound")),
+            "noninferiority": Message("the limit of ", Option("noninferiority")),
+        }.get(kind, "no difference")
         raise InputError(
             f"{what} is not {'above' if side > 0 else 'below'} ",
             limit,

@@ -89,7 +89,7 @@ def _planned(plan: dict[str, Any], totals: Mapping[str, int]) -> Size:
     if plan.get("rows") is None or "metric" not in plan:
         raise InputError(Option("test"), " must be a share of the rows or a plan, which has a metric and rows.")
     needs = {
-        kind: math.ceil(number(Message(f"The plan's {kind}"), plan[kind], 0, closed=True) - 1e-9)
+        kind: math.ceil(number(f"The plan's {kind}", plan[kind], 0, closed=True) - 1e-9)
         for kind in KINDS
         if plan.get(kind) is not None
     }

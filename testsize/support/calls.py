@@ -46,7 +46,7 @@ def _keyword(name: str, value: Any) -> str:
 def command(name: str, /, *arguments: str, width: float = WIDTH, **keywords: Any) -> str:
     """`testsize name arguments --keywords`, on as many lines of this `width` as it needs."""
     lines = [shlex.join(["testsize", name, *arguments])]
-    for flag in _flags(keywords):
+    for flag in as_flags(keywords):
         if len(lines[-1]) + len(flag) < width - 2:
             lines[-1] += f" {flag}"
         else:
@@ -54,7 +54,7 @@ def command(name: str, /, *arguments: str, width: float = WIDTH, **keywords: Any
     return " \\\n".join(lines)
 
 
-def _flags(keywords: Mapping[str, Any]) -> Iterator[str]:
+def as_flags(keywords: Mapping[str, Any]) -> Iterator[str]:
     """A list repeats its flag, a tuple follows one flag, and True is a flag alone."""
     for keyword, given in keywords.items():
         for value in given if isinstance(given, list) else [given]:
@@ -69,7 +69,7 @@ def plan_call(start: str, arguments: Mapping[str, Any], pilot: bool) -> str:
 
 def plan_command(arguments: Mapping[str, Any], /, **more: Any) -> str:
     metric, rest = _metric_apart(arguments)
-    return command("plan", *metric, **_as_flags(rest) | more)
+    return command("plan", *metric, **_as_typed(rest) | more)
 
 
 def _metric_apart(arguments: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:
@@ -77,14 +77,14 @@ def _metric_apart(arguments: Mapping[str, Any]) -> tuple[list[str], dict[str, An
     return [rest.pop("metric")] if "metric" in rest else [], rest
 
 
-def _as_flags(arguments: Mapping[str, Any]) -> dict[str, Any]:
+def _as_typed(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """A plan's arguments, where the command spells them in another way."""
     flags: dict[str, Any] = {}
     for name, value in arguments.items():
         if name == "targets":
             parts = map(_metric_apart, value)
             flags["target"] = [
-                " ".join([*map(shlex.quote, metric), *_flags(_as_flags(rest))]) for metric, rest in parts
+                " ".join([*map(shlex.quote, metric), *as_flags(_as_typed(rest))]) for metric, rest in parts
             ]
         elif name == "paired":
             flags["paired" if value else "unpaired"] = True

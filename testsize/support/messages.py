@@ -54,8 +54,8 @@ def parts_of(text: str | Option) -> tuple[str | Option, ...]:
 
 
 def as_subject(name: str) -> Message:
-    """How a shared check names what it checks: a keyword as that option, and a `Message` as it stands."""
-    return name if isinstance(name, Message) else Message(Option(name))
+    """How a shared check names what it checks: a keyword as that option, and a phrase as it stands."""
+    return Message(Option(name) if name.isidentifier() else name)
 
 
 def options_in(text: str) -> tuple[Option, ...]:

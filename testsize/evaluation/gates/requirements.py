@@ -76,7 +76,9 @@ def _parsed(text: Any, known: Mapping[str, Metric], tail: float) -> Requirement:
             f" cannot read {text!r:.80}. Give each bound by itself, as in 'ppv>=0.8', 'auc difference>=-0.02' or "
             "'sensitivity>=0.7 in every subgroup'. In a shell, put it in quotes.",
         )
-    metric = known.get(parts["metric"]) or metric_named(parts["metric"], "The metric in «require=text»")
+    metric = known.get(parts["metric"]) or metric_named(
+        parts["metric"], Message("The metric in ", Option("require", text))
+    )
     difference, (low, high) = bool(parts["before"] or parts["after"]), metric.range
     stated = float(f"{float(parts['bound']) / 100:.15g}" if parts["percent"] else parts["bound"])
     bound = number(

@@ -13,7 +13,7 @@ from testsize.intervals.preparation.given import Columns, Read
 from testsize.intervals.study import Folded, Study
 from testsize.support.arrays import Ints
 from testsize.support.errors import InputError
-from testsize.support.messages import Option
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, quoted
 
 MOST_REPEATS = 1000
@@ -143,5 +143,7 @@ def _refuse_leaks(cluster: Groups, fold: Groups, name: str, *, repeated: bool) -
             f"{counted(len(strays), 'cluster')} can be found in more than one fold of {name}: "
             f"{cluster.label(strays[0])!r} is in {quoted(places)}. That is a leak, since a model was trained on the "
             "cluster that it predicted. Cross-validate again with whole clusters in each fold, as a split makes them.",
-            "" if repeated else " If the rows are from several repeats, name that column with «repeat».",
+            ""
+            if repeated
+            else Message(" If the rows are from several repeats, name that column with ", Option("repeat"), "."),
         )

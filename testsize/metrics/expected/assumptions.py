@@ -15,9 +15,7 @@ BINORMAL = "a calibrated model whose log odds are normal in each class"
 
 # The assumptions that a result rests on, each with what was taken for granted about it, if anything.
 Basis = dict[str, str]
-Way = (
-    str | tuple[str, ...]
-)  # to supply what a plan lacks: a keyword, a `Message` about one, or several that go together
+Way = str | tuple[str, ...]  # to supply what a plan lacks: a keyword, a phrase, or keywords that go together
 
 
 def basis_of(*given: str, **taken: str) -> Basis:

@@ -84,7 +84,7 @@ def mean(assumed: Assumptions) -> Contribution:
     sd, skewness, basis = assumed.sd, assumed.skewness, basis_of("expected", "sd", "skewness", "bounds")
     if sd is None:
         raise assumed.missing(
-            Message(Option("sd"), ", the SD of one row's score"), Message('for 0/1 scores, plan for "accuracy"')
+            Message(Option("sd"), ", the SD of one row's score"), 'for 0/1 scores, plan for "accuracy"'
         )
     if assumed.bounds is None:
         basis["skewness"] = "0; a skewed score needs more rows" if skewness is None else ""

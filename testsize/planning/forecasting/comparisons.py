@@ -8,7 +8,7 @@ from testsize.metrics import Metric
 from testsize.metrics.expected.assumptions import basis_of
 from testsize.metrics.expected.contribution import Contribution, slopes
 from testsize.support.errors import InputError
-from testsize.support.messages import Option
+from testsize.support.messages import Message, Option
 
 # With nothing said of how the models go together, a plan shows the sizes between these correlations.
 CORRELATIONS = (0.9, 0.0)
@@ -75,7 +75,7 @@ def paired(
     if not counted:
         return kept
     value, share, (least, most) = kept.value, first.parts[0].share, disagreement_range(first.value, second.value)
-    source = "«disagreement» is" if disagreement else "«correlation» makes it"
+    source = Message(Option("disagreement"), " is") if disagreement else Message(Option("correlation"), " makes it")
     disagreement = disagreement or kept.variance * share + value**2
     if not least - 1e-9 <= disagreement <= most + 1e-9:
         raise InputError(

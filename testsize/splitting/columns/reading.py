@@ -14,7 +14,6 @@ from testsize.inputs.roles.labels import read_label
 from testsize.inputs.roles.table import LABEL, TIME, named_roles, read_columns
 from testsize.inputs.values import Values
 from testsize.support.errors import InputError
-from testsize.support.messages import Message
 
 SAMPLED_CELLS = 100
 _NUMERAL = re.compile(r"\W*\d[\d\WeE]*")  # a quick sign that a column is worth reading
@@ -26,7 +25,7 @@ def read_named(table: pd.DataFrame, options: Mapping[str, Any], conventions: Con
         for name in named_roles({option: value}):
             column_of(table, name, option)
     roles = {name: role for name, role in named_roles(options).items() if role is not TIME}
-    columns = {name: Column.of(str(name), column_of(table, name, Message("An option")), conventions) for name in roles}
+    columns = {name: Column.of(str(name), column_of(table, name, "An option"), conventions) for name in roles}
     read = table.copy(deep=False)
     for (name, column), values in zip(
         columns.items(), read_columns(zip(columns.values(), roles.values(), strict=True)), strict=True

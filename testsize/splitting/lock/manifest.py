@@ -23,7 +23,7 @@ from testsize.splitting.lock.fingerprint import as_text, column_digest, digest, 
 from testsize.splitting.lock.log import Entry, FileLog, Log, MemoryLog, log_name, log_path, read_looks
 from testsize.support.errors import InputError
 from testsize.support.files import MANIFEST_FORMAT, Output, user_path, write
-from testsize.support.messages import Message, Option
+from testsize.support.messages import Option
 from testsize.support.results import plain
 from testsize.support.versions import versions_with
 from testsize.support.wording import counted, quoted
@@ -220,7 +220,7 @@ class Manifest:
 
 def _locked_column(table: pd.DataFrame, name: str) -> pd.Series:
     # JSON holds every name as text, while a table's may be numbers.
-    return column_of(table, next((own for own in table.columns if str(own) == name), name), Message("The manifest"))
+    return column_of(table, next((own for own in table.columns if str(own) == name), name), "The manifest")
 
 
 def check_row_ids(table: pd.DataFrame, names: Sequence[str]) -> None:
