@@ -32,7 +32,7 @@ CHECKERS = {"Option": 0, "number": 0, "whole_number": 0, "choice": 0, "required"
 ANY = "|".join(KEYWORDS - {"options", "table", "plan"})
 BY_HAND = re.compile(
     rf"(?<![\w(.])({ANY})=|\b({'|'.join(name for name in KEYWORDS if '_' in name)})\b"
-    rf"|\b([Gg]ive|[Ll]eave out|[Nn]ame (it|them|that column) with|(it|them) as) ({ANY})([.,;:]| too| or| and)"
+    rf"|\b([Gg]ive|[Ll]eave out|[Nn]ame (it|them|that column) with) ({ANY})([.,;:]| too| or| and)|\b(it|them|that) as ({ANY})\b"
     rf"|(^|\. )({ANY}) (must|needs|is for|takes|cannot)\b"
 )
 # These write Python for the user to run, or speak of the user's own function.
@@ -210,7 +210,7 @@ def run(tmp_path, monkeypatch):
         ("plan accuracy --expected 0.8 --cluster-size 5 --margin 0.05", "needs --icc"),
         ("plan accuracy --expected 0.9 --expected 0.8 --unpaired --power 0.8 --looks 3", "with --unpaired"),
         ("split in.csv --cluster donor --test-sites 2", "needs --site and --claim new_sites"),
-        ("split in.csv --cluster donor --test 0.999", "for --test 0.999"),
+        ("split in.csv --cluster donor --test-rows 5000", "for --test-rows 5000"),
         ("evaluate in.csv --y sex --pred p --cluster donor", "with --pos-label"),
         ("evaluate in.csv --y y --pred p", "--cluster donor, or say that rows are independent with --independent"),
         ("evaluate in.csv --y y --pred p --cluster donor --require 'aux>0.7'", "in --require 'aux>0.7' must"),

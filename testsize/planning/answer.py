@@ -97,7 +97,7 @@ def _of_each_target(arguments: Mapping[str, Any]) -> list[dict[str, Any]]:
         other = TESTS if "margin" in target else ("margin",) if target.keys() & TESTS else ()
         found.append({name: value for name, value in arguments.items() if name not in other} | target)
         if "metric" not in found[-1]:
-            raise InputError('Name the «metric» to plan for, such as "accuracy" or "auc".')
+            raise InputError("Name the ", Option("metric"), ' to plan for, such as "accuracy" or "auc".')
     return found
 
 
