@@ -32,8 +32,8 @@ CHECKERS = {"Option": 0, "number": 0, "whole_number": 0, "choice": 0, "required"
 ANY = "|".join(KEYWORDS - {"options", "table", "plan"})
 BY_HAND = re.compile(
     rf"(?<![\w(.])({ANY})=|\b({'|'.join(name for name in KEYWORDS if '_' in name)})\b"
-    rf"|\b([Gg]ive|[Ll]eave out|[Nn]ame (it|them|that column) with) ({ANY})([.,;:]| too| or| and)|\b(it|them|that) as ({ANY})\b"
-    rf"|(^|\. )({ANY}) (must|needs|is for|takes|cannot)\b"
+    rf"|\b([Gg]ive|[Ll]eave out|[Nn]ame (it|them|that column) with) ({ANY})([.,;:]| too| or| and)"
+    rf"|\b(it|them|that) as ({ANY})\b|(^|\. )({ANY}) (must|needs|is for|takes|cannot)\b"
 )
 # These write Python for the user to run, or speak of the user's own function.
 CODE = re.compile(r"\w\(.*=|pos_label=1, censored=0|must take a sample_weight argument")

@@ -102,6 +102,6 @@ def test_the_output_of_split_is_not_evaluated_whole_by_mistake(example_csv, tmp_
     run("split", "-", "--cluster", "donor", "--rng", 0, "-o", path, input=example_csv)
     path.write_text(path.read_text().replace("partition", "Partition "))
     flags = ("evaluate", path, "--y", "y", "--pred", "p", "--cluster", "donor", "--json")
-    assert "Give --part test" in run(*flags).stderr
+    assert "--part test" in run(*flags).stderr
     found = json.loads(run(*flags, "--part", "test").stdout)
     assert found["metrics"]["auc"]["rows"] == path.read_text().count(",test")

@@ -83,7 +83,7 @@ def test_a_pilot_of_two_systems_scores(table):
         ("auc --margin 0.03 --pilot pilot.csv --y y --independent", "Name the pilot's columns"),
         ("auc --margin 0.03 --pilot pilot.csv --y y --pred risk --independent", "risk"),
         ("--target 'auc --rows 5'", "Write a target as"),
-        ("", "Name the metric"),
+        ("", "to plan for"),
     ],
 )
 def test_bad_input_is_a_message(arguments, message):

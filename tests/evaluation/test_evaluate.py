@@ -40,7 +40,7 @@ def test_every_metric_is_that_of_interval():
 
 
 def test_the_unit_must_be_named():
-    with pytest.raises(ts.InputError, match=r"cluster=None.*Likely columns: 'donor' and 'hospital'"):
+    with pytest.raises(ts.InputError, match=r"cluster=None.*Likely columns: 'donor'"):
         ts.evaluate(TABLE, y="y", pred="p")
     assert evaluate(cluster=None).claim == "new_rows"
 
@@ -290,7 +290,7 @@ def test_columns_of_bytes_and_lists_are_no_obstacle():
 def test_part_picks_rows_of_a_split_table(dtype):
     held = TABLE["donor"] < "D100"
     table = TABLE.assign(partition=pd.Series(np.where(held, "Test", "train")).mask(TABLE.index == 1197).astype(dtype))
-    with pytest.raises(ts.InputError, match='Give part="test"'):
+    with pytest.raises(ts.InputError, match='part="test"'):
         evaluate(table)
     report = evaluate(table, part="test")
     assert report["auc"].estimate == pytest.approx(sk.roc_auc_score(TABLE["y"][held], TABLE["p"][held]))

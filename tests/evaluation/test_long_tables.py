@@ -117,10 +117,10 @@ def test_a_model_that_is_never_right_still_reads_as_marks():
         ({}, {"model": "item", "item": "donor"}, "limit is 500 models"),
         ({}, {"y": ["value", "y"]}, "one column"),
         ({}, {"item": "donor", "cluster": "item"}, "same in all of an item's rows"),
-        ({}, {"model": None}, "differ in 'model'.*Give model='model'"),
+        ({}, {"model": None}, "differ in 'model'.*model=.model"),
         ({"item": np.arange(2396)}, {}, "No item has every model"),
         ({"y": np.arange(2396) // 1198}, {"y": "y", "pred": "value"}, "y must be the same.*1,198 items"),
-        ({"task": lambda rows: rows["item"]}, {"item": "donor"}, r"item=\['task', 'donor'\]"),
+        ({"task": lambda rows: rows["item"]}, {"item": "donor"}, r"item=\[.task., .donor.\]"),
     ],
 )
 def test_what_cannot_be_joined_is_refused(wide, change, options, message):
@@ -136,7 +136,7 @@ def test_the_order_of_the_rows_excuses_no_model_from_a_gate(wide):
     assert [ts.evaluate(rows, require="mean>=0.6", **options).passed for rows in (long, long[::-1])] == [False, False]
     assert ts.evaluate(long, require="mean>=0.6", baseline="b", **options).passed
     for test in ({"require": "mean difference>=0"}, {"noninferiority": 0.1, "better": "higher"}):
-        with pytest.raises(ts.InputError, match="as in baseline='b'"):
+        with pytest.raises(ts.InputError, match='as in baseline="b"'):
             ts.evaluate(long, **test, **options)
 
 

@@ -45,7 +45,7 @@ def test_a_report_is_about_a_procedure(table, tmp_path):
 def test_a_column_of_folds_must_be_named_or_dismissed(table, tmp_path, name, labels, ending):
     values = table["fold"] if labels == "{}" else table["fold"].map(labels.format)
     own, path = table.drop(columns="fold").assign(**{name: values}), tmp_path / f"results.{ending}"
-    with pytest.raises(ts.InputError, match=f"Give fold={name!r}"):
+    with pytest.raises(ts.InputError, match=f'fold="{name}"'):
         ts.evaluate(own, **COLUMNS)
     assert ts.evaluate(own, **COLUMNS, fold=False)["auc"].fold_factor is None
     assert "too narrow" in ts.evaluate(own, **COLUMNS, part="all").warnings[0]

@@ -117,7 +117,7 @@ def test_no_argument_is_left_untested():
         (SLOPE | {"risks": "beta(1, 4)", "auc": 0.9}, "auc is 0.9, but from risks"),
         (SLOPE | {"risks": scipy.stats.norm(-2, 1)}, "risks must lie between 0 and 1"),
         (SLOPE | {"risks": "beta(1)"}, "risks cannot be read"),
-        (MEAN | {"bounds": (0, 1), "sd": 0.4}, "cannot have an sd of 0.4"),
+        (MEAN | {"bounds": (0, 1), "sd": 0.4}, "cannot have an SD of 0.4"),
         (DONORS | {"rows": 100}, "are not 100 rows"),
         (DONORS | {"clusters": 1}, "clusters must be at least 2"),
         (DONORS | {"metric": "brier", "expected": 0.1, "icc": 0.01, "cluster_label": True}, "icc cannot be 0.01"),

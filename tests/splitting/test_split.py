@@ -272,7 +272,7 @@ def test_the_table_is_untouched_and_the_labels_keep_its_index(cohort):
         ({"cluster": "donor", "y": "y", "test": PLAN | {"events": 400}}, "out of 1,198 rows, 300 clusters and 346"),
         ({"y": "y", "test": PLAN}, "40 clusters.*Name their column with cluster"),
         ({"cluster": "donor", "test": PLAN}, "60 events.*Name the outcome"),
-        ({"test": {"rows": 3}}, "a plan from testsize.plan"),
+        ({"test": {"rows": 3}}, "or a plan"),
         ({"claim": "new_site"}, "Did you mean 'new_sites'"),
         ({"claim": "new_sites"}, "needs site"),
         ({"claim": "new_clusters"}, "needs cluster"),

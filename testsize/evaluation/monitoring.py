@@ -57,9 +57,9 @@ def with_monitoring(report: Report, metrics: Sequence[Metric], reference: Any) -
     if not 2 <= len(periods) <= MOST_PERIODS:
         raise InputError(
             f"Monitoring needs 2 to {MOST_PERIODS} periods, but {report.columns['time']!r} has rows in "
-            f"{counted(len(periods), length)}. Make ",
+            f"{counted(len(periods), length)}. Choose a {'shorter' if len(periods) < 2 else 'longer'} ",
             Option("period"),
-            f" {'shorter' if len(periods) < 2 else 'longer'}.",
+            ".",
         )
     is_reference, name = _reference(periods, reference, length)
     names, settings = list(report.models), replace(report.settings, design_effect=False)

@@ -117,7 +117,7 @@ class Concordance(Statistic):
     def __init__(self, sample: TimeToEvent, units: Units, *, weighted: bool) -> None:
         if not sample.events:
             raise UndefinedMetricError(
-                "there are no events by the horizon. Add such rows, or make ", Option("horizon"), " later."
+                "there are no events by the horizon. Add such rows, or use a later ", Option("horizon"), "."
             )
         self.sample, self.units, self.pairs = sample, units, sample.keep(Pairs, weighted)
         if not self.pairs.comparable:

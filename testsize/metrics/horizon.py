@@ -38,7 +38,7 @@ def _at_horizon(build: Builder, sample: TimeToEvent, units: Units) -> Statistic:
         if binary.events < len(binary):
             raise
         raise UndefinedMetricError(
-            "nobody is left at risk at the horizon. Make ", Option("horizon"), " earlier."
+            "nobody is left at risk at the horizon. Use an earlier ", Option("horizon"), "."
         ) from None
     latest, rows = sample.keep(_latest), sample.keep(_of_known, None)
 

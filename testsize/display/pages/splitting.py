@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from testsize.display.document import Block, Document, Heading, Notes, Paragraph, Table
 from testsize.splitting import Audit, Shift, Split, Tally
+from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -51,11 +52,14 @@ def _split(split: Split) -> Document:
     notes = list(split.notes)
     if "test" not in split.parts:
         notes.append(
-            "Predict each fold from a model built without it, and evaluate those predictions with fold. That measures "
-            "a way of building a model, and the final model still needs a test on new data."
+            Message(
+                "Predict each fold from a model built without it, and evaluate those predictions with ",
+                Option("fold"),
+                ". That measures a way of building a model, and the final model still needs a test on new data.",
+            )
         )
     if split.rng is not None:
-        notes.append(f"The seed is {split.rng}. Give it as rng to repeat this split.")
+        notes.append(Message(f"The seed is {split.rng}. Give it as ", Option("rng"), " to repeat this split."))
     return Document("Split", blocks + _remarks([each for each in split.warnings if each not in split.drawbacks], notes))
 
 

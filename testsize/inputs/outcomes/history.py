@@ -94,9 +94,9 @@ class History:
         if self.fate[self.order[-1]] == CENSORED:
             raise UndefinedMetricError(
                 f"no row here was followed to the horizon, {self.horizon:g}; the longest follow-up is "
-                f"{self.time.max():g}. Make ",
+                f"{self.time.max():g}. Use an earlier ",
                 Option("horizon"),
-                " earlier.",
+                ".",
             )
         start = np.ones(len(self.time)) if weight is None else weight
         found = CensoringWeights(self.order, self.fate == CENSORED, start, self.group if self.by_group else None)

@@ -209,9 +209,9 @@ def _periods(given: Columns, read: Read, block: str | None) -> Groups | None:
         raise InputError(Option("period"), " needs each row's date. Name that column with ", Option("time"), ".")
     if block is not None and lengths.index(block) >= lengths.index(period):
         raise InputError(
-            f"Each {period} needs several blocks, to show how they vary. Make ",
+            f"Each {period} needs several blocks, to show how they vary. Give a shorter ",
             Option("block"),
-            " shorter, or leave it out.",
+            ", or leave it out.",
         )
     found: Groups = read["time"][0].blocks(period)
     return found

@@ -173,5 +173,5 @@ def assured_goals(questions: list[Question], sizes: Sizes, costs: Costs | None, 
             return min(passed, key=lambda found: costs.of(found[0]) if costs else found[0].rows)[1]
         goals = tighter
     raise UnreachableError(
-        Message(f"No size was found with {percent(runs.assurance)} assurance. Lower ", Option("assurance"), ".")
+        Message(f"No size was found with {percent(runs.assurance)} assurance. Give a lower ", Option("assurance"), ".")
     )

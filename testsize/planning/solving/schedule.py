@@ -28,7 +28,7 @@ def schedule_of(study: PlannedStudy) -> tuple[tuple[PlannedLook, ...], Saving | 
     if not goal.fits(layout):
         raise InputError(
             f"{goal.looks} looks need at least {FEWEST_IN_BATCH * goal.looks} independent units, and there are "
-            f"{layout.units:,.0f}. Lower ",
+            f"{layout.units:,.0f}. Give fewer ",
             Option("looks"),
             ".",
         )

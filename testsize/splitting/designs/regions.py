@@ -99,10 +99,11 @@ class Regions:
         if not rest.any():
             farthest = held.query(self.space.points[cut.rest])[0].max()
             raise InputError(
-                f"The buffer leaves no rows to train on: none is more than {farthest:.3g} from a held-out row. Make ",
+                f"The buffer leaves no rows to train on: none is more than {farthest:.3g} from a held-out row. "
+                "Give a smaller ",
                 Option("buffer"),
-                " smaller, or ",
+                ", or a larger ",
                 Option("block_size"),
-                " larger.",
+                ".",
             )
         return replace(cut, rest=rest, lost={"buffer": int(cut.rest.sum() - rest.sum())})

@@ -10,6 +10,7 @@ from testsize.evaluation.projection import POWER
 from testsize.evaluation.report import Report
 from testsize.intervals.result import Undefined
 from testsize.intervals.sites.result import NewSite
+from testsize.support.messages import Message
 from testsize.support.wording import counted, level_text, listed, percent, rounded
 
 MOST_CHECK_ROWS = 30
@@ -100,7 +101,7 @@ def _notes(report: Report, checks: Sequence[Check], several: bool) -> list[str]:
         name = check.requirement + f" for {check.model!r}" * several + (f" ({check.group})" if check.group else "")
         if check.verdict == UNDECIDED and not (report.stopping or isinstance(check.result, Undefined)):
             notes.append(f"{name}: {_what_is_needed(check, report)}")
-        notes += [f"{check.requirement if not check.group else name}: {note}" for note in check.notes]
+        notes += [Message(f"{check.requirement if not check.group else name}: ", note) for note in check.notes]
     if any(check.more_clusters for check in checks):
         notes.append(
             f"Such a size gives {percent(POWER)} power if the estimate is the true value. Adding data until a gate "

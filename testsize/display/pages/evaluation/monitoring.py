@@ -11,6 +11,7 @@ from testsize.display.phrases import cell, count_text, title_of
 from testsize.evaluation.report import Report
 from testsize.evaluation.trend import Monitoring
 from testsize.intervals.result import Interval
+from testsize.support.messages import Message, Option
 from testsize.support.wording import capitalised, counted, listed, percent
 
 MOST_SERIES = 4  # that get a table and a figure
@@ -37,7 +38,13 @@ def monitoring_summary(report: Report) -> Iterator[Block]:
             "The limits under Monitoring show how large a change could have been missed."
         )
     else:
-        text = f"No {found.period} could be compared with {found.reference}. Choose a longer period or reference."
+        text = Message(
+            f"No {found.period} could be compared with {found.reference}. Choose a longer ",
+            Option("period"),
+            " or ",
+            Option("reference"),
+            ".",
+        )
         yield Notes([text], warning=True)
 
 
