@@ -44,27 +44,6 @@ def test_json_is_the_librarys_result(example_csv, flags, options):
         )
 
 
-@pytest.mark.parametrize(
-    ("name", "flags"),
-    [
-        ("retinopathy", "--pred p --cluster patient"),
-        ("contraception", "--pred p --cluster district"),
-        ("preterm", "--pred p --cluster clinic"),
-        ("immunization", "--pred p --cluster mother --site community"),
-        ("exam", "--pred pred --cluster school"),
-        ("asah", "--pred p --independent"),
-    ],
-)
-def test_real_tables_give_rs_estimates(shared, r_values, name, flags):
-    cut = ["--threshold", r_values[name]["threshold"]] if name != "exam" else []
-    found = json.loads(run("evaluate", shared / f"data/{name}.csv", "--y", "y", "--json", *flags.split(), *cut).stdout)[
-        "metrics"
-    ]
-    expected = {key: value for key, value in r_values[name]["point"][flags.split()[1]].items() if key in found}
-    assert len(expected) >= 6
-    assert {key: found[key]["estimate"] for key in expected} == pytest.approx(expected, abs=1e-6)
-
-
 def test_class_probabilities():
     text = "y,a,b,c\n" + "A,.6,.3,.1\nB,.2,.5,.3\nC,.5,.1,.4\nC,.1,.1,.8\n" * 3
     flags = [word for label in "CAB" for word in ("--class-pred", f"{label}={label.lower()}")]

@@ -1,4 +1,4 @@
-"""Small inputs that have broken other tools. The right values are those of ../shared/hard-cases.md."""
+"""Small inputs that have broken other tools. The right values are worked by hand, or are those of R or SciPy."""
 
 import tracemalloc
 from functools import partial

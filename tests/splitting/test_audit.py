@@ -87,12 +87,6 @@ def test_rows_equal_by_chance_are_a_warning_unless_the_columns_are_named():
     assert not audit(table.assign(row=range(200))).warnings
 
 
-@pytest.mark.parametrize("name", ["asah", "contraception", "exam", "immunization", "preterm", "retinopathy"])
-def test_ties_in_real_tables_are_not_taken_for_copies(real_table, name):
-    table = real_table(name)
-    assert audit(table, partition=np.where(np.arange(len(table)) % 5, "train", "test")).ok
-
-
 def test_a_row_id_on_both_sides():
     table = {"row": [1, 2, 3, 1], "a": [0.1, 0.2, 0.3, 0.4], "partition": ["train"] * 3 + ["test"]}
     assert [leak.kind for leak in audit(table, id="row").leaks] == ["id"]

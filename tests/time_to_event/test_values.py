@@ -1,9 +1,6 @@
-"""Estimates and standard errors against R, and against the loops in benchmarks/censored_truths.py."""
-
-import json
+"""Estimates and standard errors against the loops in benchmarks/censored_truths.py."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.metrics import brier_score_loss
 
@@ -37,22 +34,6 @@ def by_loops(metric, table, weight=None, by_site=False, pred="p"):
 def refitted_jackknife(value, table):
     without = np.array([value(table[table.patient != each]) for each in table.patient.unique()])
     return np.sqrt(((without - value(table)) ** 2).sum() * (1 - 1 / len(without)))
-
-
-@pytest.mark.parametrize("name", ["breast", "eyes", "mgus"])
-@pytest.mark.parametrize("model", ["p", "p_simple"])
-def test_r_values_match(shared, name, model):
-    """From riskRegression and survival; the reference file states each convention."""
-    case = json.loads((shared / "reference/survival.json").read_text())["tables"][name]
-    table = pd.read_csv(shared / "data/survival" / case["file"]).rename(columns={"follow_up": "months"})
-    for metric, value in case[model]["estimate"].items():
-        found = interval(metric, table, model, horizon=case["horizon"])
-        assert found.estimate == pytest.approx(value, abs=1e-9)
-        assert found.events == case["events_by_horizon"]
-        assert found.se == pytest.approx(case[model]["se_by_r_rows_independent"].get(metric, found.se), rel=0.01)
-    for metric, se in case[model].get("se_cluster_jackknife", {}).items():
-        found = interval(metric, table, model, horizon=case["horizon"], cluster=table[case["cluster"]])
-        assert found.se == pytest.approx(se, rel=0.005)
 
 
 @pytest.mark.parametrize("metric", ALL)

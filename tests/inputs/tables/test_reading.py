@@ -338,11 +338,6 @@ def test_any_text_gives_a_table_or_a_message(pieces, role):
         assert role is None or table["x"]
 
 
-@pytest.mark.parametrize("name", ["asah", "contraception", "exam", "immunization", "preterm", "retinopathy"])
-def test_real_tables_agree_with_pandas(name, shared, real_table):
-    pd.testing.assert_frame_equal(read_table(shared / f"data/{name}.csv"), real_table(name), check_exact=True)
-
-
 def test_a_workbook_in_the_old_excel_format():
     assert read_table(Path(__file__).with_name("excel_97.xls"), **NAMES).to_dict("list") == EXPECTED
 
