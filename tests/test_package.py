@@ -34,6 +34,11 @@ def test_slow_imports_wait_until_needed(code, unwanted):
     assert unwanted & set(python(f"{code}; import sys; print(*sys.modules)").split()) == set()
 
 
+def test_the_citation_names_this_version():
+    lines = (Path(__file__).parents[1] / "CITATION.cff").read_text(encoding="utf-8").splitlines()
+    assert f"version: {ts.__version__}" in lines
+
+
 @pytest.fixture
 def kernels(tmp_path, monkeypatch):
     """The kernels' folder in a copy of the package, which keeps its caches to itself."""
