@@ -18,6 +18,7 @@ from scipy import stats
 from scipy.special import ndtri
 
 import testsize as ts
+from benchmarks.measures import Cell
 
 
 @dataclass(frozen=True)
@@ -192,12 +193,9 @@ def metrics(args):
     for name, study in INTERVALS.items():
         if re.search(args.only, name):
             rng = np.random.default_rng(args.seed)
-            found = [study(rng) for _ in range(args.runs)]
-            covered = np.mean([each.low <= truth <= each.high for each, truth in found])
-            spread = np.ptp(np.quantile([each.estimate for each, _ in found], [0.025, 0.975]))
-            print(
-                f"| {name} | {covered:.1%} | {np.median([each.width for each, _ in found]) / spread:.2f} |", flush=True
-            )
+            found, truths = zip(*(study(rng) for _ in range(args.runs)), strict=True)
+            cell = Cell.of([(each.estimate, each.low, each.high) for each in found], np.array(truths))
+            print(f"| {name} | {cell.coverage:.1f}% | {cell.width:.2f} |", flush=True)
 
 
 def more(args):
@@ -216,6 +214,7 @@ def more(args):
 TIMED = """
 import sys, time
 import testsize as ts
+from benchmarks.measures import Cell
 table = ts.read_table(sys.argv[1], ids=["model", "item", "cluster"], columns="score")
 cluster = "cluster" if sys.argv[2] == "True" else None
 assert len(ts.evaluate(table, y="score", model="model", item="item", cluster=cluster).to_dict()["ranking"]) == 100

@@ -17,7 +17,7 @@ POPULATION_ROWS, POPULATION_COPIES = 300_000, 500  # at least, so that a true va
 
 class Cell(NamedTuple):
     coverage: float  # a percentage
-    width: float = np.nan
+    width: float = np.nan  # the median interval's, over the range that holds the central 95% of the estimates
 
     @classmethod
     def of(cls, found, truths):

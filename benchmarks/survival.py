@@ -19,6 +19,7 @@ import pandas as pd
 
 import testsize as ts
 from benchmarks.cohorts import HORIZON, SENSITIVITY, Cohort
+from benchmarks.measures import Cell
 from benchmarks.truths import THRESHOLD
 from testsize.intervals.estimation import attempt, estimate, estimate_difference
 from testsize.intervals.settings import Settings
@@ -88,14 +89,15 @@ def coverage(studies, seed, set, only, metrics):
         for column, metric in enumerate(metrics):
             first, second = cohort.truth(metric), cohort.truth(metric, "p2")
             for kind, true in enumerate((first, first - second)):
-                value, low, high = found[np.isfinite(found[:, column, kind, 1]), column, kind].T
+                defined = found[np.isfinite(found[:, column, kind, 1]), column, kind]
+                cell = Cell.of(defined, true)
                 cells.append(
                     {
                         "cohort": f"{name} ({np.mean(censored):.0%} censored)",
                         "metric": metric + " difference" * kind,
-                        "coverage": np.mean((low <= true) & (true <= high)),
-                        "width": np.median(high - low) / np.ptp(np.quantile(value, [0.025, 0.975])),
-                        "defined": len(value) / studies,
+                        "coverage": cell.coverage / 100,
+                        "width": cell.width,
+                        "defined": len(defined) / studies,
                     }
                 )
     table = pd.DataFrame(cells)
