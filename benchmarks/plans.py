@@ -6,11 +6,9 @@ luck. Plans from assumptions, with the true ICC, are shown beside it.
 """
 
 import argparse
-import importlib.util
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -19,15 +17,15 @@ from scipy.stats import skew
 import testsize as ts
 from benchmarks.scenarios import Amounts, RareErrors, Risks
 
-OUTSIDE = Path(__file__).parents[2] / "shared/checks/coverage_check.py"
 THRESHOLD, POWER = 0.3, 0.8
 MARGIN_TOLERANCE, POWER_TOLERANCE = 0.10, 0.03
 PILOT_ROWS = 3_000_000
 BINARY = ("auc", "calibration_slope", "accuracy", "sensitivity", "brier", "log_loss")
+CONTINUOUS = ("mse", "mae", "r2")
 
 
 @dataclass(frozen=True)
-class Own:
+class Scenario:
     name: str
     population: object
     metrics: tuple
@@ -41,26 +39,21 @@ class Own:
         return table["y"], table["p"], table["cluster"]
 
 
-OWN = [
-    Own("150 rows", Risks(150), BINARY),
-    Own("12 sites x 60", Risks(12, 60, cv=0.6), BINARY),
-    Own("50 people x 4", Risks(50, 4, cv=0.4, between=0.6, missed=0.9), (*BINARY, "f1", "balanced_accuracy")),
-    Own("40 donors, one label", Risks(40, 20, cv=0.5, base=-0.6, signal=1.8, between=0.8, one_label=True), BINARY),
-    Own("15 x 100, 4% errors", RareErrors(15, 100, error=0.04), ("accuracy",)),
-    Own(
-        "t(5) errors, 20 sites", Amounts(20, 25, cv=0.5, noise="t(5)", bias=0.4, noise_spread=0.2), ("mse", "mae", "r2")
-    ),
+SCENARIOS = [
+    Scenario("150 rows", Risks(150), BINARY),
+    Scenario("12 sites x 60", Risks(12, 60, cv=0.6), BINARY),
+    Scenario("50 people x 4", Risks(50, 4, cv=0.4, between=0.6, missed=0.9), (*BINARY, "f1", "balanced_accuracy")),
+    Scenario("40 donors, one label", Risks(40, 20, 0.5, base=-0.6, signal=1.8, between=0.8, one_label=True), BINARY),
+    Scenario("15 x 100, 4% errors", RareErrors(15, 100, error=0.04), ("accuracy",)),
+    Scenario("t(5) errors, 20 sites", Amounts(20, 25, 0.5, noise="t(5)", bias=0.4, noise_spread=0.2), CONTINUOUS),
+    Scenario("700 rows, 5% events", Risks(700, base=-3.6, missed=0), (*BINARY, "calibration_intercept")),
+    Scenario("250 rows, strong model", Risks(250, signal=4.5, missed=0), BINARY),
+    Scenario("25 unequal sites", Risks(25, 40, cv=1.1, between=0.15), (*BINARY, "calibration_intercept")),
+    Scenario("200 pairs", Risks(200, 2, between=0.7, missed=1.0), (*BINARY, "f1")),
+    Scenario("60 x 10, 6% errors", RareErrors(60, 10, cv=0.5, error=0.06, icc=0.3), ("accuracy", "sensitivity")),
+    Scenario("120 normal errors", Amounts(120), CONTINUOUS),
+    Scenario("Laplace errors, 45 x 6", Amounts(45, 6, cv=0.3, noise="laplace", bias=0.6), CONTINUOUS),
 ]
-
-
-def outside_scenarios():
-    if not OUTSIDE.exists():
-        print("Skipping the outside check's scenarios: ../shared is not here.")
-        return []
-    spec = importlib.util.spec_from_file_location("coverage_check", OUTSIDE)
-    check = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(check)
-    return [scenario for scenario in check.SCENARIOS + check.EDGE_SCENARIOS if scenario.clusters >= 10]
 
 
 def interval(metric, y, p, cluster, **options):
@@ -134,12 +127,7 @@ def main():
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--only", default="", help="part of a scenario's name")
     args = parser.parse_args()
-    cells = [
-        (scenario, metric)
-        for scenario in OWN + outside_scenarios()
-        for metric in scenario.metrics
-        if args.only in scenario.name and metric != "mean"  # of 0/1 scores, which is accuracy again
-    ]
+    cells = [(scenario, metric) for scenario in SCENARIOS if args.only in scenario.name for metric in scenario.metrics]
     work = (delayed(cell)(*each, args.runs, [args.seed, place]) for place, each in enumerate(cells))
     print(f"{'':48}{'from a pilot':>18}{'from assumptions':>20}")
     print(f"{'':48}{'margin':>10}{'power':>8}{'margin':>12}{'power':>8}")
