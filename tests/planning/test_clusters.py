@@ -56,6 +56,30 @@ def test_the_cheapest_design_is_that_of_a_full_search():
     assert least <= ts.plan(**stated).cost <= 1.01 * least
 
 
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"row_cost": 5, "cluster_cost": 10, "available_clusters": 60},
+        {"row_cost": 5, "cluster_cost": 10, "available_clusters": 50},
+        {"row_cost": 1, "cluster_cost": 500, "available_rows": 400},
+        {"row_cost": 1, "cluster_cost": 500, "available_rows": 400, "available_clusters": 70},
+        {"row_cost": 5, "cluster_cost": 10, "available_clusters": 240, "expected": (1, 0), "paired": False},
+    ],
+)
+def test_the_cheapest_design_is_that_of_a_full_search_among_those_that_the_data_allow(more):
+    stated = {"metric": "mean", "sd": 1, "margin": 0.15, "icc": 0.2} | more
+    designs = [ts.plan(**stated, cluster_size=size) for size in range(1, 60)]
+    allowed = min(each.cost for each in designs if each.budget.test_share <= 1)
+    assert ts.plan(**stated).cost == allowed > min(each.cost for each in designs)
+
+
+def test_where_the_data_allow_no_design_the_cheapest_says_so():
+    stated = {"metric": "mean", "sd": 1, "margin": 0.15, "icc": 0.2, "row_cost": 5, "cluster_cost": 10}
+    found = ts.plan(**stated, available_clusters=30)
+    assert found.cost == ts.plan(**stated).cost
+    assert found.budget.test_share > 1
+
+
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(
     st.sampled_from(["accuracy", "sensitivity", "f1", "auc", "brier", "calibration_slope", "oe_ratio"]),

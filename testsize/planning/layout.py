@@ -142,6 +142,11 @@ class Costs(NamedTuple):
     row: float = 0.0
     cluster: float = 0.0
     site: float = 0.0
+    available: tuple[tuple[str, int], ...] = ()  # the rows, clusters or sites that there are, where that is known
+
+    def share_taken(self, layout: Layout) -> float:
+        """Of whatever is scarcest."""
+        return max(((getattr(layout, level) or 0) / stock for level, stock in self.available), default=0.0)
 
     def of(self, layout: Layout) -> float:
         return self.row * layout.rows + self.cluster * layout.clusters + self.site * (layout.sites or 0)

@@ -223,7 +223,11 @@ class Specification:
 
     def costs(self) -> Costs | None:
         given = self.row_cost, self.cluster_cost, self.site_cost
-        return Costs(*(_either(cost, 0.0) for cost in given)) if _any_given(*given) else None
+        if not _any_given(*given):
+            return None
+        row, cluster, site = (_either(cost, 0.0) for cost in given)
+        stock = {"rows": self.available_rows, "clusters": self.available_clusters, "sites": self.available_sites}
+        return Costs(row, cluster, site, tuple((level, count) for level, count in stock.items() if count))
 
 
 def _any_given(*values: float | None) -> bool:

@@ -13,6 +13,9 @@ from testsize.support.errors import InputError
 from testsize.support.messages import Option
 from testsize.support.wording import counted, listed, percent
 
+OUT_OF_STOCK = 1e100  # above any cost that can be stated
+FITTING_ROUNDS = 5
+
 
 class UnreachableError(InputError):
     """No value of the size that was left open can meet the target. It is an `InputError`.
@@ -113,18 +116,46 @@ def solve(goals: Sequence[Goal], sizes: Sizes, costs: Costs | None) -> Layout:
                 Option("clusters_per_site"),
                 ".",
             )
-        # There are too many designs to simulate, so the formulas choose the inner sizes.
-        design = _cheapest([goal.by_formula() for goal in goals], sizes, free, costs)
-        if design is None:
-            raise unreachable(goals, sizes, free)
-        sizes = sizes.within(design.layout())
-    found = least(goals, sizes, free[0])
+        return _cheapest_available(goals, sizes, costs)
+    return _with_first_level(goals, sizes)
+
+
+def _with_first_level(goals: Sequence[Goal], sizes: Sizes) -> Layout:
+    level = sizes.free()[0]
+    found = least(goals, sizes, level)
     if found is None:
         raise unreachable(goals, sizes, sizes.free())
-    return sizes.layout(**{free[0]: found})
+    return sizes.layout(**{level: found})
 
 
-def _cheapest(goals: Sequence[Goal], sizes: Sizes, levels: list[str], costs: Costs) -> Sizes | None:
+def _cheapest_available(goals: Sequence[Goal], sizes: Sizes, costs: Costs) -> Layout:
+    """The cheapest design that the available data allow or, if they allow none, the cheapest of all."""
+    # There are too many designs to simulate, so the formulas choose the inner sizes.
+    free = sizes.free()
+    design = _cheapest([goal.by_formula() for goal in goals], sizes, free, costs.of)
+    if design is None:
+        raise unreachable(goals, sizes, free)
+    best = _with_first_level(goals, sizes.within(design.layout()))
+    allowed = room = 1 / goals[0].forecast.test_sets
+    if costs.share_taken(best) <= allowed:
+        return best
+
+    def price(layout: Layout) -> float:
+        """A design that takes too much is dearer than any other, and the more so the more it takes."""
+        return costs.of(layout) if (share := costs.share_taken(layout)) <= room else OUT_OF_STOCK * share
+
+    for _ in range(FITTING_ROUNDS):
+        design = _cheapest([goal.held_at(best) for goal in goals], sizes, free, price)
+        if design is None or costs.share_taken(design.layout()) > room:
+            break
+        fitted = _with_first_level(goals, sizes.within(design.layout()))
+        if costs.share_taken(fitted) <= allowed:
+            return fitted
+        room = costs.share_taken(design.layout()) * allowed / costs.share_taken(fitted)  # simulation asked for more
+    return best
+
+
+def _cheapest(goals: Sequence[Goal], sizes: Sizes, levels: list[str], price: Callable[[Layout], float]) -> Sizes | None:
     """The cheapest choice of `levels`. The first is solved for, and the others are searched."""
     level = levels[-1]
     if len(levels) == 1:
@@ -133,11 +164,11 @@ def _cheapest(goals: Sequence[Goal], sizes: Sizes, levels: list[str], costs: Cos
     designs: dict[int, Sizes | None] = {}
 
     def cost(size: int) -> float:
-        design = _cheapest(goals, sizes.fixing(**{level: size}), levels[:-1], costs)
+        design = _cheapest(goals, sizes.fixing(**{level: size}), levels[:-1], price)
         if design and size > 1:  # rounding up the level above may leave room to spare
             design = design.fixing(**{level: least(goals, design.fixing(**{level: None}), level, size) or size})
         designs[size] = design
-        return costs.of(design.layout()) if design else math.inf
+        return price(design.layout()) if design else math.inf
 
     return designs[cheapest(cost, *sizes.span(level))]
 
