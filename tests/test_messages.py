@@ -18,7 +18,7 @@ from testsize.cli import main
 from testsize.cli.flags import spelling
 from testsize.display.document import Document, Notes, Table, respelled
 from testsize.inputs.tables import TableFile
-from testsize.intervals.api import Options
+from testsize.intervals.request import Options
 from testsize.support.messages import Message, Option, joined, options_in, worded
 from testsize.support.wording import capitalised, listed
 

@@ -11,10 +11,10 @@ from .inputs.tables import open_table as open_table
 from .inputs.tables import read_table as read_table
 from .intervals.api import compare as compare
 from .intervals.api import interval as interval
-from .intervals.api import new_site as new_site
 from .intervals.result import Comparison as Comparison
 from .intervals.result import Interval as Interval
 from .intervals.result import Undefined as Undefined
+from .intervals.sites.api import new_site as new_site
 from .intervals.sites.result import NewSite as NewSite
 from .planning import Assurance as Assurance
 from .planning import Plan as Plan

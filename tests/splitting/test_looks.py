@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import testsize as ts
-from testsize.intervals.api import Options
+from testsize.intervals.request import Options
 from testsize.splitting import record_look
 from testsize.splitting.lock.analysis import UNLOGGED
 from testsize.splitting.lock.log import log_path

@@ -19,8 +19,8 @@ from testsize.evaluation.thresholds import checked_risks
 from testsize.inputs.columns import names_in
 from testsize.inputs.options import choice, number
 from testsize.inputs.outcomes import Sample
-from testsize.intervals.api import MetricLike
 from testsize.intervals.methods.classical import has_delong
+from testsize.intervals.request import MetricLike
 from testsize.intervals.settings import BINOMIAL_METHODS, Settings
 from testsize.intervals.study import Study
 from testsize.metrics import METRICS, Metric, metric_named

@@ -10,8 +10,8 @@ from testsize.inputs.cells import Column, Conventions
 from testsize.inputs.columns import column_of, names_in
 from testsize.inputs.roles.folds import refuse_unnamed_repeats, select_folded, without_folds
 from testsize.inputs.roles.partitions import Selection, find_partitions, read_partitions, select_part
-from testsize.intervals.api import MetricLike
 from testsize.intervals.preparation.given import Columns
+from testsize.intervals.request import MetricLike
 from testsize.metrics import metric_named
 from testsize.support.errors import InputError
 from testsize.support.messages import Message, Option

@@ -13,11 +13,11 @@ from testsize.evaluation.columns import (
 from testsize.evaluation.locking import logged
 from testsize.evaluation.report import Report
 from testsize.evaluation.request import NOT_GIVEN, read_request
-from testsize.intervals.api import (
+from testsize.intervals.preparation.columns import prepare
+from testsize.intervals.request import (
     MetricLike,
     Options,
 )
-from testsize.intervals.preparation.columns import prepare
 
 if TYPE_CHECKING:
     from testsize.splitting import Manifest

@@ -21,14 +21,14 @@ from testsize.inputs.options import checked_bounds
 from testsize.inputs.outcomes import OUTCOMES, Ratios, RowScores, Sample, TimeToEvent
 from testsize.inputs.outcomes.operating import OperatingPoint
 from testsize.inputs.roles.partitions import Selection
-from testsize.intervals.api import (
+from testsize.intervals.preparation.given import Columns
+from testsize.intervals.request import (
     MetricLike,
     Options,
     refuse_own_threshold,
     refuse_without_predictions,
     settings_from,
 )
-from testsize.intervals.preparation.given import Columns
 from testsize.intervals.settings import Settings
 from testsize.metrics import metric_named
 from testsize.support.errors import InputError

@@ -1,56 +1,19 @@
-"""`interval`, `compare` and `new_site`."""
+"""`interval` and `compare`."""
 
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 
-from testsize.inputs.cells import ConventionOptions
 from testsize.inputs.columns import columns_in
-from testsize.inputs.options import checked_bounds, choice, closest, whole_number
-from testsize.inputs.outcomes import Binary
-from testsize.intervals.estimation import estimate, estimate_difference, naming, noninferiority_side
-from testsize.intervals.methods.classical import has_delong
+from testsize.intervals.estimation import estimate, estimate_difference, noninferiority_side
 from testsize.intervals.preparation.columns import prepare
-from testsize.intervals.preparation.given import Columns, Named, named
-from testsize.intervals.preparation.suitability import check_suits
+from testsize.intervals.preparation.given import Columns, Named
+from testsize.intervals.request import MetricLike, Options, declaration, predictions_for, settings_from
 from testsize.intervals.result import Comparison, Interval
-from testsize.intervals.settings import Settings, checked_settings
-from testsize.intervals.sites import pooling
-from testsize.intervals.sites.result import NewSite
-from testsize.metrics import Metric, metric_named
-from testsize.metrics.custom import custom_metric
+from testsize.metrics import Metric
 from testsize.support.errors import InputError
 from testsize.support.messages import Option
-
-MetricLike = str | Callable[..., Any]
-
-
-class Options(ConventionOptions, total=False):
-    """The options that `interval`, `compare`, `new_site` and `evaluate` share. `interval` describes them."""
-
-    threshold: Any
-    at_sensitivity: float | None
-    at_specificity: float | None
-    pos_label: Any
-    horizon: float | None
-    censored: Any
-    labels: Sequence[Any] | None
-    outcome: str | None
-    pred_kind: str | None
-    clip: float | None
-    bounds: tuple[float, float] | None
-    block: str | None
-    unit: str
-    prevalence: float | None
-    nan_policy: str
-    confidence_level: float
-    alternative: str
-    method: str
-    n_resamples: int
-    rng: Any
-    n_jobs: int | None
 
 
 def interval(
@@ -155,20 +118,20 @@ def interval(
     (300, True)
     """
     declared = declaration(metric, options)
-    given = Columns(
+    given = Columns.of(
         ("y", y),
         predictions_for(declared, {"pred": pred}),
-        named("cluster", cluster),
-        named("crossed", crossed),
-        named("site", site),
-        named("time", time),
-        named("sample_weight", sample_weight),
-        fold=named("fold", fold),
-        repeat=named("repeat", repeat),
-        partition=named("partition", partition),
+        cluster=cluster,
+        crossed=crossed,
+        site=site,
+        time=time,
+        sample_weight=sample_weight,
+        fold=fold,
+        repeat=repeat,
+        partition=partition,
         part=part,
-        follow_up=named("follow_up", follow_up),
-        censoring_by=named("censoring_by", censoring_by),
+        follow_up=follow_up,
+        censoring_by=censoring_by,
     )
     settings = settings_from(options)
     return estimate(declared, prepare(given, list(declared.build), options), settings)
@@ -231,19 +194,19 @@ def compare(
     True
     """
     declared = declaration(metric, options)
-    given = Columns(
+    given = Columns.of(
         *_two_models(declared, y, pred_a, pred_b, denominator),
-        named("cluster", cluster),
-        named("crossed", crossed),
-        named("site", site),
-        named("time", time),
-        named("sample_weight", sample_weight),
-        fold=named("fold", fold),
-        repeat=named("repeat", repeat),
-        partition=named("partition", partition),
+        cluster=cluster,
+        crossed=crossed,
+        site=site,
+        time=time,
+        sample_weight=sample_weight,
+        fold=fold,
+        repeat=repeat,
+        partition=partition,
         part=part,
-        follow_up=named("follow_up", follow_up),
-        censoring_by=named("censoring_by", censoring_by),
+        follow_up=follow_up,
+        censoring_by=censoring_by,
     )
     settings = settings_from(options)
     if noninferiority is not None:
@@ -269,153 +232,3 @@ def _two_models(metric: Metric, y: Any, pred_a: Any, pred_b: Any, denominator: A
     if metric.of_scores:
         return ("scores_a", y), {"scores_b": pred_a}
     return ("y", y), {"pred_a": pred_a, "pred_b": pred_b}
-
-
-def new_site(
-    metric: MetricLike,
-    y: Any,
-    pred: Any = None,
-    *,
-    site: Any,
-    cluster: Any = None,
-    sample_weight: Any = None,
-    follow_up: Any = None,
-    censoring_by: Any = None,
-    partition: Any = None,
-    part: Any = None,
-    min_events: int | None = None,
-    **options: Unpack[Options],
-) -> NewSite:
-    """Where the metric will lie at one further site like these, with each site's own result and their average.
-
-    Parameters
-    ----------
-    metric, y, pred
-        The metric, the outcomes and the predictions, as in `interval`.
-    site
-        Each row's site.
-    cluster
-        Each row's independent unit within its site, if that is not the row itself.
-    min_events
-        A site with fewer events or non-events than this is named and not averaged. By default no site is left out for
-        this reason, but REML asks for 5.
-    method
-        "auto" averages over the unknown between-site SD. For k sites, "reml" is the usual meta-analysis with Hartung
-        and Knapp's adjustment and k - 1 degrees of freedom, and "reml_riley" has k - 2. Both cover too rarely with few
-        sites.
-    sample_weight, follow_up, censoring_by, partition, part, **options
-        As in `interval`.
-
-    Returns
-    -------
-    NewSite
-        The prediction interval as `low` and `high`, the `average` site's interval, `between_sd`, and the `sites`.
-
-    References
-    ----------
-    Higgins, Thompson and Spiegelhalter (2009), JRSS A 172, 137-159. Hartung and Knapp (2001), Statistics in
-    Medicine 20, 1771-1782.
-
-    Examples
-    --------
-    >>> import testsize as ts
-    >>> table = ts.example()
-    >>> found = ts.new_site("auc", table["y"], table["p"], site=table["hospital"], cluster=table["donor"])
-    >>> [site.name for site in found.sites]
-    ['East', 'North', 'South', 'West']
-    """
-    declared, method = declaration(metric, options), choice("method", options.get("method", "auto"), pooling.METHODS)
-    if site is None:
-        raise InputError("A claim about a new site needs each row's site. Give ", Option("site"), ".")
-    given = Columns(
-        ("y", y),
-        predictions_for(declared, {"pred": pred}),
-        cluster=named("cluster", cluster),
-        site=("site", site),
-        weight=named("sample_weight", sample_weight),
-        partition=named("partition", partition),
-        part=part,
-        follow_up=named("follow_up", follow_up),
-        censoring_by=named("censoring_by", censoring_by),
-    )
-    if min_events is None:
-        min_events = 0 if method == "auto" else pooling.REML_EVENTS
-    settings = settings_from({**options, "method": "auto"})
-    study = prepare(given, list(declared.build), options)
-    with naming(declared):
-        check_suits(declared, study.samples[0])
-    studies = pooling.by_site(study)
-    textbook = "delong" if has_delong(declared) and follow_up is None else "wald"
-    own = pooling.own_results(declared, studies, settings if method == "auto" else replace(settings, method=textbook))
-    found = pooling.predict_new_site(
-        declared, studies, own, settings, method=method, min_events=whole_number("min_events", min_events, 0)
-    )
-    return replace(found, notes=(*study.notes, *found.notes), scored=study.scored)
-
-
-def declaration(metric: MetricLike, options: Options) -> Metric:
-    if not callable(metric):
-        return metric_named(metric)
-    refuse_own_threshold(options)
-    if options.get("pos_label") is None:
-        return custom_metric(metric, checked_bounds(options.get("bounds")))
-    return custom_metric(metric, checked_bounds(options.pop("bounds", None)), Binary)
-
-
-def refuse_own_threshold(options: Options) -> None:
-    for name in ("threshold", "at_sensitivity", "at_specificity"):
-        if options.get(name) is not None:
-            raise InputError(
-                "Your own metric gets the predictions as they are. Leave out ", Option(name), ", and apply it there."
-            )
-
-
-def predictions_for(metric: Metric, predictions: Mapping[str, Any]) -> dict[str, Any]:
-    """The predictions that were given, which must be what the metric takes."""
-    given = {name: values for name, values in predictions.items() if values is not None}
-    if metric.of_scores and given:
-        raise InputError('"mean" takes one column: a loss or score for each row. For two systems, use compare.')
-    if not given:
-        refuse_without_predictions(metric)
-    return given
-
-
-def refuse_without_predictions(metric: Metric) -> None:
-    if metric.of_ratios:
-        raise InputError(
-            "ratio needs a ", Option("denominator"), " for each row, such as its words, beside the numerator."
-        )
-    if metric.declared and not metric.of_scores:
-        raise InputError(
-            f"{metric.name} needs predictions: give ",
-            Option("y"),
-            " and ",
-            Option("pred"),
-            '. For one score a row, such as right or wrong, the metric is "mean".',
-        )
-
-
-def settings_from(options: Options) -> Settings:
-    for name in options:
-        if name not in Options.__annotations__:
-            known = [
-                *Options.__annotations__,
-                "cluster",
-                "crossed",
-                "site",
-                "time",
-                "sample_weight",
-                "follow_up",
-                "censoring_by",
-                "partition",
-                "part",
-            ]
-            raise InputError(f"There is no option {name!r}.{closest(name, known)} See help(testsize.interval).")
-    return checked_settings(
-        options.get("confidence_level", Settings.confidence_level),
-        options.get("alternative", Settings.alternative),
-        options.get("method", Settings.method),
-        options.get("n_resamples", Settings.n_resamples),
-        options.get("rng"),
-        options.get("n_jobs"),
-    )

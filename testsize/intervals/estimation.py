@@ -11,9 +11,8 @@ from testsize.inputs import options
 from testsize.inputs.outcomes import RowScores, Sample, Untyped
 from testsize.intervals.censoring import censoring_notes
 from testsize.intervals.design import finite_deviations
-from testsize.intervals.folds import solving
 from testsize.intervals.inference import Inference, Solution, can_refit
-from testsize.intervals.methods import classical, score
+from testsize.intervals.methods import classical, out_of_fold, score
 from testsize.intervals.preparation.suitability import check_suits
 from testsize.intervals.result import Comparison, Interval, Undefined
 from testsize.intervals.settings import CLASSICAL_METHODS, CORRECTED_T, OWN_METHODS, Settings
@@ -52,7 +51,7 @@ def estimate(metric: Metric, study: Study, settings: Settings, model: int = 0) -
 
 def solve(inference: Inference) -> Solution:
     if inference.study.samples[0].folds is not None or inference.settings.method == CORRECTED_T:
-        return solving.solve(inference, _solve_as_fixed)
+        return out_of_fold.solve(inference, _solve_as_fixed)
     return _solve_as_fixed(inference)
 
 

@@ -20,7 +20,8 @@ from testsize.splitting.columns.fates import horizon_for_plan
 from testsize.splitting.columns.reading import read_named
 from testsize.splitting.columns.units import Names, Together
 from testsize.splitting.designs.balance import Cut
-from testsize.splitting.designs.design import Design, Rule, claim_for_plan
+from testsize.splitting.designs.claims import Rule, claim_for_plan
+from testsize.splitting.designs.design import Design
 from testsize.splitting.designs.periods import Periods
 from testsize.splitting.folding import Folding, fold_warnings
 from testsize.splitting.lock.batches import draw_batches

@@ -8,7 +8,7 @@ from typing import Any
 from testsize.evaluation.report import Report
 from testsize.inputs.options import seed, workers
 from testsize.inputs.roles.table import ROLES
-from testsize.intervals.api import MetricLike
+from testsize.intervals.request import MetricLike
 from testsize.intervals.settings import CORRECTED_T
 from testsize.support.errors import InputError
 from testsize.support.messages import Option

@@ -22,10 +22,10 @@ from testsize.evaluation.report import Report
 from testsize.evaluation.request import possible_outcomes
 from testsize.inputs.outcomes import Binary
 from testsize.inputs.roles.spellings import places_of
-from testsize.intervals.api import MetricLike, settings_from
-from testsize.intervals.folds.solving import check_method
+from testsize.intervals.methods.out_of_fold import check_method
 from testsize.intervals.preparation.columns import prepare
-from testsize.intervals.preparation.given import Columns, named
+from testsize.intervals.preparation.given import Columns
+from testsize.intervals.request import MetricLike, settings_from
 from testsize.intervals.study import Study
 from testsize.metrics import metric_named
 from testsize.support.arrays import Ints
@@ -98,17 +98,16 @@ class Scoring:
             pred = y
         elif self.classes is not None and not self._is_binary:
             pred = {label: np.full(len(y), 1 / len(self.classes)) for label in self.classes.tolist()}
-        given = Columns(
+        given = Columns.of(
             (y.name, y),
             {"the predictions": pred},
-            named("cluster", [layout.table[name] for name in layout.names.get("cluster", ())] or None),
-            site=named("site", layout.column("site")),
-            weight=named("sample_weight", layout.column("sample_weight")),
-            subgroups=[(name, layout.table[name]) for name in layout.names.get("by", ())],
-            fold=named("folds", folds),
+            cluster=[layout.table[name] for name in layout.names.get("cluster", ())] or None,
+            site=layout.column("site"),
+            # A weight of 0 would drop its row, and every row needs its group for the folds.
+            sample_weight=None if folds is None else layout.column("sample_weight"),
+            fold=folds,
         )
-        # A weight of 0 would drop its row, and every row needs its group for the folds.
-        given = replace(given, weight=None) if folds is None else given
+        given = replace(given, subgroups=[(name, layout.table[name]) for name in layout.names.get("by", ())])
         return prepare(given, possible_outcomes(self.metrics), shared | {"nan_policy": "raise", "unit": "row"})
 
     def report(self, repeats: Sequence[Ints], predictions: Predictions, seed: int) -> Report:

@@ -53,7 +53,9 @@ def is_blank(values: pa.ChunkedArray) -> Flags:
 
 
 def spelled_out(values: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A column of pandas' own types as text. The month 2024-01 is stored as 648."""
+    """As text, a column that Python's types would misread or cannot hold. pandas stores the month 2024-01 as 648."""
+    if values.type == pa.time64("ns") and pc.any(pc.nanosecond(values).cast(pa.bool_())).as_py():
+        return values.cast(pa.string())
     if not getattr(values.type, "extension_name", "").startswith("pandas."):
         return values
     return pa.chunked_array([[None if pd.isna(cell) else str(cell) for cell in values.to_pandas()]], pa.string())

@@ -15,7 +15,7 @@ from testsize.inputs.roles.partitions import Selection
 from testsize.inputs.roles.times import BLOCKS
 from testsize.inputs.values import Values
 from testsize.intervals.preparation import folds
-from testsize.intervals.preparation.given import Columns, Read, own_name, read_given
+from testsize.intervals.preparation.given import Columns, Read, id_columns, own_name, read_given
 from testsize.intervals.preparation.items import Widened, refuse_lost_models, widened
 from testsize.intervals.preparation.missing import usable_rows
 from testsize.intervals.preparation.reweighting import UNITS, reweighted
@@ -248,13 +248,9 @@ def _check_groupings(given: Columns, cluster: Groups | None, crossed: Groups | N
                 "Give at least two; or, for a claim about this one alone, use the units within it."
             )
     if first and given.site and cluster is not None and site is not None:
-        check_nested(
-            cluster,
-            site,
-            [first[0]],
-            [given.site[0]],
-            Message(Option("crossed", given.site[0]), " in place of ", Option("site")),
-        )
+        of_clusters, of_sites = ([own_name(*part) for part in id_columns(*each)] for each in (first, given.site))
+        if_one = Message(Option("crossed", of_sites[0]), " in place of ", Option("site"))
+        check_nested(cluster, site, of_clusters, of_sites, if_one)
         if len(cluster) == len(site):
             raise InputError(
                 f"Each {given.site[0]} holds one {first[0]}, so nothing varies within a site. Leave out ",

@@ -32,7 +32,7 @@ class Columns:
     crossed: Named | None = None
     site: Named | None = None
     time: Named | None = None
-    weight: Named | None = None
+    sample_weight: Named | None = None
     subgroups: Sequence[Named] = ()
     partition: Named | Selection | None = None
     part: Any = None
@@ -45,9 +45,11 @@ class Columns:
     repeat: Named | None = None
     refits: Sequence[Sequence[Any]] = ()  # further predictions of every model, which `OutOfFold` describes
 
-
-def named(name: str, values: Any) -> Named | None:
-    return None if values is None else (name, values)
+    @classmethod
+    def of(cls, y: Named, predictions: Mapping[str, Any], *, part: Any = None, **by_role: Any) -> "Columns":
+        """From each role's values, or None. Messages call each column by its role."""
+        named: dict[str, Any] = {role: (role, values) for role, values in by_role.items() if values is not None}
+        return cls(y, predictions, part=part, **named)
 
 
 def _as_given(column: Column) -> Values:
@@ -80,7 +82,7 @@ def read_given(given: Columns, conventions: Conventions, *, raw: bool) -> tuple[
         wanted += [(f"pred {name}", NUMBER if table else RAW if raw else PREDICTION, pair) for pair in own]
     wanted += [(key, ID, each) for key, pair in ids.items() if pair for each in id_columns(*pair)]
     wanted += [*(("by", LABEL, pair) for pair in given.subgroups), ("time", DATE, given.time)]
-    wanted += [("weight", NUMBER, given.weight), ("follow_up", NUMBER, given.follow_up)]
+    wanted += [("weight", NUMBER, given.sample_weight), ("follow_up", NUMBER, given.follow_up)]
 
     check_aligned([*(pair for _, _, pair in wanted if pair), *filter(None, [partition])])
     present = [(key, role, Column.of(*pair, conventions)) for key, role, pair in wanted if pair]
@@ -114,7 +116,7 @@ def _selected(column: Column, rows: Ints | None) -> Column:
 
 def own_name(name: str, values: Any) -> str:
     own = getattr(values, "name", None)
-    return own if own and isinstance(own, str) else name
+    return own if isinstance(own, str) and own else name
 
 
 def _common_length(columns: Sequence[Column]) -> int:

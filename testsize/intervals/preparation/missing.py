@@ -19,13 +19,13 @@ NOTABLE_DIFFERENCE, BEYOND_CHANCE = 0.1, 3.0
 
 def usable_rows(read: Read, nan_policy: str, notes: list[str], warnings: list[str]) -> tuple[Read, int]:
     """The rows that are complete and have some weight, and how many were incomplete."""
-    gaps = {
-        each.name: rows for role in read.values() for each in role if (rows := each.missing) is not None and rows.any()
-    }
+    columns = [each for role in read.values() for each in role]
+    gaps = [(each.name, rows) for each in columns if (rows := each.missing) is not None and rows.any()]
     dropped = 0
     if gaps:
-        found = "; ".join(f"{name} has {counted(rows.sum(), 'missing value')}" for name, rows in gaps.items())
-        incomplete: Flags = np.logical_or.reduce(list(gaps.values()))
+        # One column may play two roles, and two may share a name.
+        found = "; ".join(dict.fromkeys(f"{name} has {counted(rows.sum(), 'missing value')}" for name, rows in gaps))
+        incomplete: Flags = np.logical_or.reduce([rows for _, rows in gaps])
         if incomplete.all():
             raise InputError(f"No row is complete: {found}. Fill them in, or name other columns.")
         if nan_policy == "raise":

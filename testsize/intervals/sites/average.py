@@ -9,8 +9,8 @@ import numpy as np
 
 from testsize.inputs.outcomes import RowScores
 from testsize.intervals import record
+from testsize.intervals.dependence import WORST_FACTOR
 from testsize.intervals.design import Design
-from testsize.intervals.folds.dependence import WORST_FACTOR
 from testsize.intervals.limits import critical, limits
 from testsize.intervals.result import Interval
 from testsize.intervals.settings import Settings

@@ -2,7 +2,7 @@
 
 import math
 
-from testsize.intervals.folds.dependence import WORST_FACTOR
+from testsize.intervals.dependence import WORST_FACTOR
 from testsize.planning.goal import Goal
 from testsize.planning.layout import Layout, Whole
 from testsize.planning.result import Budget

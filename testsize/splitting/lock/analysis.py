@@ -13,7 +13,7 @@ import pandas as pd
 
 from testsize.inputs.cells import ConventionOptions
 from testsize.inputs.columns import column_of, names_in
-from testsize.intervals.api import Options
+from testsize.intervals.request import Options
 from testsize.intervals.settings import Settings
 from testsize.splitting.lock.fingerprint import column_digest, digest, standard
 from testsize.splitting.lock.log import Entry

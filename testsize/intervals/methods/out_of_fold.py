@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from testsize.intervals import record
-from testsize.intervals.folds.dependence import Dependence, dependence_of, folds_of, levelled, others
+from testsize.intervals.dependence import Dependence, dependence_of, folds_of, levelled, others
 from testsize.intervals.inference import Inference, Solution
 from testsize.intervals.limits import limits, p_value
 from testsize.intervals.settings import CORRECTED_T, OWN_METHODS, Settings

@@ -1,1 +1,0 @@
-"""Intervals from cross-validation."""
