@@ -153,3 +153,14 @@ def test_of_two_splits_at_once_one_is_refused():
     messages = [each.communicate()[1] for each in runs]
     assert sorted(each.returncode for each in runs) == [0, 1] and "already exists" in "".join(messages)
     splitting.open_manifest("m.json").check_rows(pd.read_csv("o.csv").query("partition == 'test'"))
+
+
+def test_a_run_that_is_killed_between_its_files_leaves_no_table_without_its_manifest():
+    script = (
+        "import os, pathlib; from testsize.cli import main;"
+        "pathlib.Path.replace = lambda draft, target: (os.replace(draft, target), os._exit(9)); main()"
+    )
+    flags = "split cohort.csv --cluster donor --id aliquot --rng 1 -o parts.csv --manifest lock.json"
+    assert subprocess.run([sys.executable, "-c", script, *flags.split()]).returncode == 9
+    assert Path("lock.json").exists() and not Path("parts.csv").exists()
+    assert run(flags.removeprefix("split ")).exit_code == 0 and Path("parts.csv").exists()

@@ -213,3 +213,10 @@ def test_times_in_several_zones_are_put_on_one_clock():
 
 def test_a_result_shows_its_sentence_at_the_prompt():
     assert repr(ts.interval("auc", Y, P)).startswith(f"The AUC was {roc_auc_score(Y, P):.3f}")
+
+
+def test_two_columns_with_one_name_each_have_their_missing_rows_left_out():
+    table = ts.example()
+    ids = [table[name].mask(table.index == row).rename("id") for row, name in enumerate(["hospital", "donor"])]
+    found = ts.interval("auc", table["y"], table["p"], cluster=ids, nan_policy="omit")
+    assert (found.dropped, found.rows) == (2, len(table) - 2)

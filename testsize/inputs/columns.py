@@ -26,7 +26,7 @@ def as_table(table: Any) -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame) and hasattr(table, "to_pandas"):
         try:
             source, table = table, table.to_pandas()
-        except pa.ArrowException as error:
+        except (pa.ArrowException, ValueError) as error:
             raise InputError(f"A column's type has no counterpart in pandas ({error}). Convert it to text.") from None
         if isinstance(table, pd.DataFrame) and table.columns.is_unique:
             for name in table.columns[table.dtypes == np.float64]:

@@ -6,7 +6,11 @@ from testsize.support.messages import Message, Option, options_in
 class InputError(ValueError):
     """An argument, column or file cannot be used as given.
 
-    `options` holds the options that the message names: each has a `name`, and a `value` if one is advised.
+    Attributes
+    ----------
+    options
+        The options that the message names, in its order. Each has a `name`, which is the keyword, and a `value`, which
+        is `...` unless the message gives one.
     """
 
     def __init__(self, *parts: str | Option) -> None:

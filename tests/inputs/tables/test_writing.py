@@ -8,9 +8,11 @@ from datetime import datetime
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pyarrow.parquet import read_table, write_table
 
 from testsize import InputError
 from testsize.inputs.tables import open_table
@@ -126,3 +128,13 @@ def test_an_existing_file_is_replaced_only_on_request(tmp_path):
     assert rows_of("other.csv", path.read_bytes()) == WRITTEN
     with path.open("rb") as file, pytest.raises(InputError, match="is already an input"):
         open_table(file).save(path, {}, overwrite=True)
+
+
+def test_times_of_day_in_nanoseconds_are_read_unnamed_and_written_with_every_digit():
+    clock, file = pa.time64("ns"), io.BytesIO()
+    table = pa.table({"at": pa.array([1, None, 10**9], clock), "laps": pa.array([[1], [], None], pa.list_(clock))})
+    write_table(table, file)
+    opened = open_table(file)
+    assert opened.frame["at"].isna().tolist() == [False, True, False]
+    assert opened.to_bytes("out.csv", {}).splitlines()[1].startswith(b"00:00:00.000000001,")
+    assert read_table(io.BytesIO(opened.to_bytes("out.parquet", {})))["at"].equals(table["at"])

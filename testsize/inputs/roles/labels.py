@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from testsize.inputs.cells import Column, flags, is_text
+from testsize.inputs.cells import Column, as_arrow, flags, is_text
 from testsize.inputs.roles.numbers import Numerals, plain_numbers
 from testsize.inputs.roles.spellings import spelling_keys
 from testsize.inputs.roles.texts import MISSING_WORDS, Texts
@@ -72,7 +73,10 @@ def read_unnamed(column: Column) -> Any:
         exact = {column.values.type: pd.ArrowDtype(column.values.type)}.get
         has_gaps = pa.types.is_integer(column.values.type) and column.values.null_count
         long = has_gaps and max(abs(end.as_py() or 0) for end in pc.min_max(column.values).values()) >= 2**53
-        return column.values.to_pandas(date_as_object=False, types_mapper=exact if long else None).array
+        try:
+            return column.values.to_pandas(date_as_object=False, types_mapper=exact if long else None).array
+        except pa.ArrowInvalid:  # pandas has no counterpart, as for a list of times in nanoseconds
+            return read_unnamed(replace(column, cells=as_arrow(column.values.to_pylist(), None)))
     padded = flags(pc.match_substring_regex(column.values.cast(pa.string()), f"^{_PADDED}$")).any()
     if not padded and (numbers := plain_numbers(column)) is not None:
         return np.require(numbers, requirements="W")
