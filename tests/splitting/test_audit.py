@@ -179,7 +179,7 @@ def test_dates_as_text_are_not_levels(clean, spelling):
 
 def test_text_is_compared_alike_in_any_type(clean):
     wards = pd.Series(np.array(["a", "c", "b", None])[np.arange(len(clean)) % 4], dtype=object)
-    found = [audit(clean.assign(ward=wards.astype(kind)), covariates="ward") for kind in (object, "str", "category")]
+    found = [audit(clean.assign(ward=wards.astype(kind)), covariates="ward") for kind in (object, "string", "category")]
     assert found[0].development == found[1].development == found[2].development
     assert found[0].development[0].missing_test == pytest.approx(wards[clean["partition"] == "test"].isna().mean())
 

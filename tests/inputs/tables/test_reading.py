@@ -412,7 +412,10 @@ def test_parquet_columns_of_any_type_can_be_left_unread():
 @pytest.mark.parametrize("kind", [pa.string_view(), pa.large_string(), pa.dictionary(pa.int8(), pa.string())], ids=str)
 def test_a_partition_is_found_in_each_of_arrow_s_kinds_of_text(kind):
     file, parts = io.BytesIO(), ["train", "test"] * 1500
-    pq.write_table(pa.table({"p": range(3000), "s": pa.array(parts, kind)}), file)
+    try:
+        pq.write_table(pa.table({"p": range(3000), "s": pa.array(parts, kind)}), file)
+    except pa.ArrowNotImplementedError:
+        pytest.skip("this PyArrow cannot write such a file")
     assert read(file.getvalue(), numbers="p", only=True)["s"] == parts
     assert read(open_table(file).to_bytes("a.parquet", {}, rows=[1])) == {"p": [1], "s": ["test"]}
 

@@ -1,10 +1,10 @@
 """When two texts are one label."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,7 +17,7 @@ _TRUTHS = {"T": "1", "TRUE": "1", "F": "0", "FALSE": "0"}
 def normalized(texts: pa.Array, form: str) -> pa.Array:
     if pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
         return texts
-    return pa.array(pd.Series(texts, dtype="str").str.normalize(form), pa.string())  # type: ignore[arg-type]
+    return pa.array([text and unicodedata.normalize(form, text) for text in texts.to_pylist()], pa.string())
 
 
 def spelling_keys(texts: pa.Array) -> pa.Array:
