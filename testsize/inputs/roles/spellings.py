@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ PADDING = " \t\r\n\0\u00a0\u200b\u2009\u202f\u3000\ufeff"
 _TRUTHS = {"T": "1", "TRUE": "1", "F": "0", "FALSE": "0"}
 
 
-def normalized(texts: pa.Array, form: str) -> pa.Array:
+def normalized(texts: pa.Array, form: Literal["NFC", "NFKC"]) -> pa.Array:
     if pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
         return texts
     return pa.array([text and unicodedata.normalize(form, text) for text in texts.to_pylist()], pa.string())
