@@ -45,17 +45,17 @@ def kernels(tmp_path, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python's own cache can miss an edit within the second
     shutil.copytree(Path(ts.__file__).parent, tmp_path / "testsize", ignore=shutil.ignore_patterns("__pycache__"))
-    return tmp_path / "testsize/metrics/kernels"
+    return tmp_path / "testsize/kernels"
 
 
 def test_a_cached_kernel_follows_changes_in_other_files(kernels, tmp_path):
-    imports = "from testsize.metrics.kernels import LANES, kernel\n"
+    imports = "from testsize.kernels import LANES, kernel\n"
     (kernels / "inner.py").write_text(f"{imports}@kernel\ndef divided(x): return 1 / x")
     (kernels / "outer.py").write_text(
         f"{imports}from .inner import divided\n@kernel\ndef both(x): return LANES, divided(x)"
     )
     code = """
-from testsize.metrics.kernels import announcing_compilation, outer
+from testsize.kernels import announcing_compilation, outer
 try:
     with announcing_compilation(lambda: print("compiled")):
         print(*outer.both(0.0))

@@ -13,8 +13,8 @@ import testsize as ts
 from benchmarks.scenarios import Amounts, CellTypes, Readers, Risks
 from benchmarks.truths import THRESHOLD, truth
 from testsize.inputs.outcomes import Binary
+from testsize.kernels import draws
 from testsize.metrics import METRICS
-from testsize.metrics.kernels import draws
 from testsize.metrics.units import Units
 
 SCENARIOS = {

@@ -104,7 +104,7 @@ def _check_outputs(ctx: click.Context) -> None:
 
 
 def announcing_first_use() -> AbstractContextManager[None]:
-    from testsize.metrics.kernels import announcing_compilation
+    from testsize.kernels import announcing_compilation
 
     return announcing_compilation(lambda: click.echo("Compiling for first use, which takes a few seconds.", err=True))
 

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from testsize.inputs.outcomes import Binary
-from testsize.metrics.kernels import logistic
-from testsize.metrics.kernels.draws import resampled_totals
+from testsize.kernels import logistic
+from testsize.kernels.draws import resampled_totals
 from testsize.metrics.losses import refuse_impossible
 from testsize.metrics.statistic import Statistic
 from testsize.metrics.units import Units

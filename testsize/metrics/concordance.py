@@ -11,8 +11,8 @@ import numpy as np
 
 from testsize.inputs.outcomes import TimeToEvent
 from testsize.inputs.outcomes.history import COMPETING
+from testsize.kernels import concordance, ranks
 from testsize.metrics.horizon import allow_for_weights
-from testsize.metrics.kernels import concordance, ranks
 from testsize.metrics.ranking import Auc, falling_order
 from testsize.metrics.statistic import Statistic
 from testsize.metrics.units import Units

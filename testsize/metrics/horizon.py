@@ -129,7 +129,7 @@ class _WithEstimatedWeights(Statistic):
         return self._fixed.leave_one_out() - self._through_weights / (1 - self._shares)
 
     def resampled(self, counts: Counts) -> Floats:
-        from testsize.metrics.kernels.draws import resampled_totals
+        from testsize.kernels.draws import resampled_totals
 
         effect, share = resampled_totals(np.array([self._through_weights, self._shares]), counts)
         return np.asarray(np.clip(self._fixed.resampled(counts) + effect / share, *self.range))

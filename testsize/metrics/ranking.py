@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from testsize.inputs.outcomes import Sample
-from testsize.metrics.kernels import ranks
-from testsize.metrics.kernels.draws import resampled_totals
+from testsize.kernels import ranks
+from testsize.kernels.draws import resampled_totals
 from testsize.metrics.statistic import Statistic, Tail
 from testsize.metrics.units import Units
 from testsize.support.arrays import Counts, Flags, Floats, Ints, dot, effective_count

@@ -158,7 +158,7 @@ class _OfSpline(Statistic):
         return {kind: int(np.count_nonzero(self.units.sums(rows))) for kind, rows in kinds.items()}
 
     def resampled(self, counts: Counts) -> Floats:
-        from testsize.metrics.kernels.draws import resampled_totals
+        from testsize.kernels.draws import resampled_totals
 
         return np.asarray(self.estimate - self.deviations.sum() + resampled_totals(self.deviations[None], counts)[0])
 

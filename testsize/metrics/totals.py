@@ -51,7 +51,7 @@ class Totals(Statistic):
         return np.array(self.columns, dtype=np.float64)
 
     def resampled(self, counts: Counts) -> Floats:
-        from testsize.metrics.kernels.draws import resampled_totals
+        from testsize.kernels.draws import resampled_totals
 
         return np.asarray(self.value(*resampled_totals(self._table, counts)))
 

@@ -46,7 +46,7 @@ class Units:
         if self.codes is None:
             return values
         if len(values) == len(self.codes) > WORTH_COMPILING and values.dtype == bool:
-            from testsize.metrics.kernels.draws import count_by
+            from testsize.kernels.draws import count_by
 
             return count_by(values, self.codes, self.count)
         return np.asarray(np.bincount(self.codes, values, self.count), dtype=np.float64)

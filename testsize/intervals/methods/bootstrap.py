@@ -12,7 +12,7 @@ from scipy.special import ndtr, ndtri
 from testsize.inputs.outcomes import Sample, TimeToEvent
 from testsize.intervals.design import Design
 from testsize.intervals.summary import Pair, degrees_of_freedom
-from testsize.metrics.kernels import LANES, draws
+from testsize.kernels import LANES, draws
 from testsize.metrics.statistic import Statistic
 from testsize.support.arrays import Floats, Ints
 from testsize.support.errors import UndefinedMetricError

@@ -16,7 +16,7 @@ from testsize.inputs.groups import Groups
 from testsize.inputs.outcomes import Sample
 from testsize.intervals.design import finite_deviations
 from testsize.intervals.study import Study
-from testsize.metrics.kernels import urn
+from testsize.kernels import urn
 from testsize.metrics.statistic import Statistic
 from testsize.planning.layout import Clustering, Layout
 from testsize.support.arrays import Floats, Ints, dot

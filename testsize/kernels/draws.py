@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from testsize.metrics.kernels import LANES, kernel
+from testsize.kernels import LANES, kernel
 from testsize.support.arrays import Counts, Flags, Floats, Ints
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)

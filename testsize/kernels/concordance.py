@@ -10,7 +10,7 @@ level and an event one node, in loops of a fixed length that need no branching.
 
 import numpy as np
 
-from testsize.metrics.kernels import kernel
+from testsize.kernels import kernel
 from testsize.support.arrays import Floats, Ints
 
 BITS = 6

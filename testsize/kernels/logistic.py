@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from testsize.metrics.kernels import kernel
+from testsize.kernels import kernel
 from testsize.support.arrays import Floats, Ints
 
 PANEL_NODES = 10

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from testsize.metrics.kernels import kernel
-from testsize.metrics.kernels.draws import GOLDEN, scramble, stream_start
+from testsize.kernels import kernel
+from testsize.kernels.draws import GOLDEN, scramble, stream_start
 from testsize.support.arrays import Floats, Ints
 
 LOW_BITS = np.uint64(2**32 - 1)

@@ -7,7 +7,7 @@ metrics is the same thing.
 
 import numpy as np
 
-from testsize.metrics.kernels import LANES, kernel
+from testsize.kernels import LANES, kernel
 from testsize.support.arrays import Counts, Flags, Floats, Ints
 
 SERIES_TERMS, SERIES_RATIO = 6, 16.0  # the series below is then good to 16^-6 at its worst step
