@@ -106,11 +106,11 @@ def test_kernels_stay_inside_their_arrays(tmp_path):
     code = """
 import numpy as np, testsize as ts
 random = np.random.default_rng(0)
-for rows, units in ((8, 4), (301, 7), (3001, 700), (70_001, 90)):
+for rows, units in ((8, 4), (301, 7), (3001, 700), (100_003, 90)):
     y, cluster = np.arange(rows) % 3 == 0, random.permutation(rows) % units
     for p in (random.random(rows), random.choice([0.2, 0.4, 0.7], rows)):
-        for options in ({}, {"cluster": cluster}, {"cluster": cluster, "method": "bootstrap", "rng": 0}):
-            for metric in ("auc", "average_precision", "calibration_slope")[: 2 + (rows > 8)]:
+        for options in ({}, {"cluster": cluster.astype(str)}, {"cluster": cluster, "method": "bootstrap", "rng": 0}):
+            for metric in ("auc", "average_precision", "calibration_slope", "ici")[: 2 + 2 * (rows > 8)]:
                 found = ts.interval(metric, y, p, **options)
                 print(found.low, found.high)
 """

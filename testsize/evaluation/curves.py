@@ -219,7 +219,7 @@ def _calibration(study: Study, sample: Binary, settings: Settings) -> Curve:
     except UndefinedMetricError:
         return Curve("predicted risk", "observed risk", *np.empty((4, 0)))
     # Half by risk and half by rank, so that the points show both the whole range and where the rows are.
-    risks = np.r_[fit.sample.pred.min(), fit.predicted, fit.sample.pred.max()]
+    risks = np.r_[sample.at_horizon.pred.min(), fit.predicted, sample.at_horizon.pred.max()]
     line, band = _spaced(np.maximum.accumulate(risks / risks[-1] + np.r_[0, fit.mass.cumsum() / fit.mass.sum(), 1]))
     x, own, found = risks[line], study.with_samples(sample), []
     for risk in x[band]:

@@ -18,6 +18,7 @@ from testsize.intervals.settings import CLASSICAL_METHODS, Settings
 from testsize.intervals.study import Study
 from testsize.metrics import Metric
 from testsize.metrics.estimands import Gap
+from testsize.metrics.units import Subset
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
 from testsize.support.messages import Option
@@ -141,6 +142,7 @@ def _changes(
     """A period minus the reference, as one study, since a cluster may have rows in both."""
     both = study.take(np.concatenate([own.rows, base.rows]))
     rows = np.arange(len(own.rows)), np.arange(len(own.rows), len(both))
+    subsets = Subset(rows[0]), Subset(rows[1])
     found: dict[tuple[str, str], Entry | None] = {}
     for model, sample in zip(names, both.samples, strict=True):
         sides = [sample.take(each) for each in rows]
@@ -149,7 +151,7 @@ def _changes(
             found[model, metric.name] = (
                 Undefined(metric.name, f"{lacking[0].slice.name} has no interval of its own.")
                 if lacking
-                else estimate_derived(Gap(metric, sides, rows), both, settings)
+                else estimate_derived(Gap(metric, sides, subsets), both, settings)
             )
     return found
 

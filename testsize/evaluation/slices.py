@@ -19,6 +19,7 @@ from testsize.intervals.sites.result import NewSite
 from testsize.intervals.study import Study
 from testsize.metrics import METRICS, Metric
 from testsize.metrics.estimands import Gap, statistic_of
+from testsize.metrics.units import Subset
 from testsize.support.errors import InputError, UndefinedMetricError
 from testsize.support.messages import Option
 from testsize.support.progress import tracked
@@ -107,6 +108,7 @@ def by_subgroups(
             Slice.of(group, SUBGROUP, name, column),
             (group.samples[model.place], study.samples[model.place].take(rest)),
         )
+        subsets = Subset(rows), Subset(rest)
         found = [attempt(estimate, metric, group, own_settings, model.place) for metric in model.metrics]
         more = _more_needed(part, found[0], overall, target)
         for metric, own in zip(model.metrics, found, strict=True):
@@ -114,7 +116,7 @@ def by_subgroups(
         for metric, own in zip(model.metrics, found, strict=True):
             gap: Entry = Undefined(metric.name, "The group has no interval of its own.")
             if isinstance(own, Interval):
-                gap = estimate_derived(Gap(metric, sides, (rows, rest)), study, gap_settings)
+                gap = estimate_derived(Gap(metric, sides, subsets), study, gap_settings)
             yield model.finding(part, metric, gap, minus_rest=True)
 
 

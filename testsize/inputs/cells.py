@@ -134,6 +134,8 @@ def _in_arrow(cells: Any, conventions: Conventions) -> Any:
     if isinstance(cells, pd.Categorical):
         names = Column.of("", cells.categories, conventions).values.combine_chunks()
         return pa.DictionaryArray.from_arrays(cells.codes, names, mask=cells.codes < 0)
+    if (texts := _plain_texts(cells)) is not None:
+        return texts
     if not isinstance(cells.dtype, pd.PeriodDtype | pd.IntervalDtype):
         # Arrow would make times of a mix of dates and numbers.
         mixed = cells.dtype == object and pd.api.types.infer_dtype(cells).startswith(("mixed", "period", "interval"))
@@ -144,6 +146,18 @@ def _in_arrow(cells: Any, conventions: Conventions) -> Any:
     return as_arrow(
         [None if gap else cell for cell, gap in zip(plain, pd.isna(cells), strict=True)], conventions.decimal
     )
+
+
+def _plain_texts(cells: Any) -> pa.Array | None:
+    """The quick way for a NumPy column of nothing but text."""
+    if not (isinstance(cells, np.ndarray) and len(cells) and isinstance(cells[0], str)):
+        return None
+    if cells.dtype.kind == "U" and (points := np.ascontiguousarray(cells).view(np.uint32)).max(initial=0) < 128:
+        return pa.array(points.astype(np.uint8).view(f"S{cells.itemsize // 4}")).cast(pa.string())
+    with suppress(pa.ArrowException, TypeError, ValueError):
+        if (found := pa.array(cells, from_pandas=True)).type == pa.string():
+            return found
+    return None
 
 
 def as_arrow(cells: Sequence[Any], decimal: str | None) -> pa.ChunkedArray:

@@ -57,7 +57,7 @@ class Groups:
 
     def mixed(self, values: Any) -> Ints:
         """The groups whose rows hold more than one value."""
-        return np.unique(self.codes[values != values[self.one_row_each()][self.codes]])
+        return np.flatnonzero(np.bincount(self.codes, values != values[self.one_row_each()].take(self.codes)))
 
     def parent_codes(self, parents: "Groups") -> Ints:
         """For each group, the parent of one of its rows."""
@@ -81,8 +81,9 @@ def as_groups(parts: Sequence[Groups]) -> Groups:
 
 def numbered(column: Any) -> Groups:
     """The groups of equal values, in a column with nothing missing."""
-    if column.dtype == np.int64 and column.min() >= 0 and column.max() <= len(column):
-        used = np.bincount(column) > 0  # small whole numbers need no hash table
+    if column.dtype == np.int64 and column.min() >= 0 and (highest := column.max()) <= len(column):
+        used = np.zeros(highest + 1, dtype=bool)  # small whole numbers need no hash table
+        used[column] = True
         codes = np.ascontiguousarray(column) if used.all() else (np.cumsum(used) - 1).take(column)
         return Groups(codes, np.flatnonzero(used))
     return Groups(*pd.factorize(column.astype(np.float32) if column.dtype == np.float16 else column))

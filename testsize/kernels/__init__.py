@@ -24,8 +24,17 @@ _SOURCES = zlib.crc32(b"".join(file.read_bytes() for file in sorted(Path(__file_
 
 def kernel(function: Function) -> Function:
     """Compile on first use. Kernels release the GIL and start no threads, so they survive both threads and forks."""
+    return _compiled(function, fastmath=False)
+
+
+def vector_kernel(function: Function) -> Function:
+    """A kernel whose sums may be taken in any order, and so in vector lanes."""
+    return _compiled(function, fastmath={"reassoc", "contract"})
+
+
+def _compiled(function: Function, fastmath: bool | set[str]) -> Function:
     function.__qualname__ += f"_{_SOURCES:08x}"
-    jit = partial(numba.njit, function, nogil=True, error_model="numpy")
+    jit = partial(numba.njit, function, nogil=True, error_model="numpy", fastmath=fastmath)
     try:
         compiled = jit(cache=True)
     except RuntimeError:  # With no writable folder, each process compiles for itself.

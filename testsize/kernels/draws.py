@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from testsize.kernels import LANES, kernel
-from testsize.support.arrays import Counts, Flags, Floats, Ints
+from testsize.support.arrays import Counts, Floats, Ints
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 # Poisson(1)'s distribution function at 0 to 9, on 32 bits. One draw in 10^8 would be above 10.
@@ -91,12 +91,3 @@ def sum_by(hashes: NDArray[np.uint64], group: Ints, groups: int) -> NDArray[np.u
     for member in range(len(hashes)):
         sums[group[member]] += scramble(hashes[member])
     return sums
-
-
-@kernel
-def count_by(flags: Flags, group: Ints, groups: int) -> Floats:
-    """How many of each group's members are flagged. NumPy would first make a float of every flag."""
-    counts = np.zeros(groups)
-    for member in range(len(flags)):
-        counts[group[member]] += flags[member]
-    return counts

@@ -1,16 +1,22 @@
 """AUC and average precision over rows sorted by falling score.
 
 `event` and `weight` describe each row, `tied` says that it has the next row's score, and `unit` numbers its cluster.
+Except in the kernels for resamples, a `weight` of length 1 stands for every row.
 Rows edges[b]:edges[b + 1] are a block: they tie, or are non-events with no event between them, which for these
 metrics is the same thing.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from testsize.kernels import LANES, kernel
+from testsize.kernels.draws import scramble
+from testsize.kernels.memory import AHEAD, coming, prefetch
 from testsize.support.arrays import Counts, Flags, Floats, Ints
 
 SERIES_TERMS, SERIES_RATIO = 6, 16.0  # the series below is then good to 16^-6 at its worst step
+SLOT_BITS = 16
+STRETCH = 2048  # steps whose series are held at a time, or as many as there are clusters
 
 
 @kernel
@@ -48,40 +54,97 @@ def unpack_keys(keys: Ints, scores: Floats, low_bits: int, event: Flags, tied: F
 
 
 @kernel
-def pair_sums(
-    tied: Flags, event: Flags, weight: Floats, unit: Ints, units: int, totals: Floats, auc: float
-) -> tuple[Floats, float]:
-    """Seven sums for each cluster, and the sum of squared jackknife deviations from `auc` with rows as the units.
+def tally_scores(scores: Floats, slot_of: NDArray[np.uint16], distinct: Floats, counts: Ints) -> bool:
+    """Count the scores in a hash table of 2^SLOT_BITS slots, noting each row's. False once it is a quarter full."""
+    filled, bits = 0, distinct.view(np.uint64)
+    for row in range(len(scores)):
+        own = np.float64(scores[row] + 0.0).view(np.uint64)  # -0.0 becomes 0.0
+        slot = scramble(own) >> np.uint64(64 - SLOT_BITS)
+        while bits[slot] != own and counts[slot]:
+            slot = (slot + np.uint64(1)) & np.uint64(len(counts) - 1)
+        filled += counts[slot] == 0
+        if 4 * filled > len(counts):
+            return False
+        bits[slot], slot_of[row] = own, slot
+        counts[slot] += 1
+    return True
 
-    The sums are, for non-events and then events: their weight, their weight of rightly ordered pairs (ties count
+
+@kernel
+def deal_rows(slot_of: NDArray[np.uint16], places: Ints, events: Flags, order: Ints, event: Flags) -> None:
+    """Fill in `order` and `event`. Each slot's place starts at its first row, and ends just after its last."""
+    for row in range(len(slot_of)):
+        place = np.uint64(places[slot_of[row]])
+        order[place], event[place] = row, events[row]
+        places[slot_of[row]] += 1
+
+
+@kernel
+def _ties(tied: Flags, event: Flags, weight: Floats, start: np.uint64) -> tuple[np.uint64, float, float]:
+    """Where the rows that tie with row `start` end, and their weight of non-events and of events."""
+    end, non_events, events = start, 0.0, 0.0
+    while True:
+        amount = weight[end] if len(weight) > 1 else weight[0]
+        non_events, events = non_events + amount * (not event[end]), events + amount * event[end]
+        if not tied[end]:
+            return end + np.uint64(1), non_events, events
+        end += np.uint64(1)
+
+
+@kernel
+def _meet_half(event: Flags, weight: Floats, unit: Ints, start: np.uint64, end: np.uint64, sums: Floats) -> None:
+    for row in range(start, end):
+        prefetch(sums, coming(unit, row))
+        cluster = np.uint64(unit[row] if len(unit) > 1 else unit[0])
+        sums[cluster, 6] += (weight[row] if len(weight) > 1 else weight[0]) * (not event[row]) * sums[cluster, 1] / 2
+
+
+@kernel
+def pair_sums(
+    tied: Flags, event: Flags, weight: Floats, unit: Ints, totals: tuple[float, float], auc: float, sums: Floats
+) -> float:
+    """Add to each cluster's line of `sums`. Return the squared jackknife deviations from `auc` with rows as the units.
+
+    A line holds, for non-events and then events: their weight, their weight of rightly ordered pairs (ties count
     half), and their centred ranks within their own class; and last the cluster's ordered pairs with itself.
-    A `weight` or `unit` of length 1 stands for every row.
+    A `unit` of length 1 stands for every row.
     """
-    sums, above, here = np.zeros((units, 7)), np.zeros(2), np.zeros(2)
-    each_weight, each_unit = len(weight) > 1, len(unit) > 1
-    start, squares = 0, 0.0
-    for end in range(len(event)):
-        side, amount, cluster = np.int64(event[end]), weight[end * each_weight], unit[end * each_unit]
-        here[side] += amount
+    start, non_events_above, events_above, squares = np.uint64(0), 0.0, 0.0, 0.0
+    each_weight, each_unit = np.uint64(len(weight) > 1), np.uint64(len(unit) > 1)
+    while start < len(event):
+        end, non_events, events = _ties(tied, event, weight, start)
+        middles = non_events_above + non_events / 2, events_above + events / 2
         # A non-event meets half of its cluster's events from before its ties, and half of those up to their end.
-        sums[cluster, 6] += amount * (1 - side) * sums[cluster, 1] / 2
-        if tied[end]:
-            continue
-        middles = above[0] + here[0] / 2, above[1] + here[1] / 2
-        for row in range(start, end + 1):
-            side, amount, cluster = np.int64(event[row]), weight[row * each_weight], unit[row * each_unit]
-            placement = side * (totals[0] - middles[0]) + (1 - side) * middles[1]
+        mixed = (non_events > 0) & (events > 0)
+        if mixed:
+            _meet_half(event, weight, unit, start, end, sums)
+        for row in range(start, end):
+            prefetch(sums, coming(unit, row))
+            side, amount, cluster = np.uint64(event[row]), weight[row * each_weight], np.uint64(unit[row * each_unit])
+            hit, miss = np.float64(event[row]), np.float64(not event[row])  # a branch on them would often be mistaken
+            own, other = hit * totals[1] + miss * totals[0], hit * totals[0] + miss * totals[1]
+            placement = hit * (totals[0] - middles[0]) + miss * middles[1]
+            sums[cluster, 6] += amount * miss * (not mixed) * sums[cluster, 1]
             sums[cluster, side] += amount
-            sums[cluster, 2 + side] += amount * placement
-            sums[cluster, 4 + side] += amount * (above[side] + (here[side] - totals[side]) / 2)
-            squares += (
-                amount * (placement - auc * totals[1 - side]) / (totals[1 - side] * (totals[side] - amount))
-            ) ** 2
-        for row in range(start, end + 1):
-            cluster = unit[row * each_unit]
-            sums[cluster, 6] += weight[row * each_weight] * (1 - event[row]) * sums[cluster, 1] / 2
-        above[0], above[1], here[0], here[1], start = above[0] + here[0], above[1] + here[1], 0.0, 0.0, end + 1
-    return sums, squares
+            sums[cluster, np.uint64(2) + side] += amount * placement
+            sums[cluster, np.uint64(4) + side] += amount * (hit * middles[1] + miss * middles[0] - own / 2)
+            squares += (amount * (placement - auc * other) / (other * (own - amount))) ** 2
+        if mixed:
+            _meet_half(event, weight, unit, start, end, sums)
+        non_events_above, events_above, start = non_events_above + non_events, events_above + events, end
+    return squares
+
+
+@kernel
+def placements(tied: Flags, event: Flags, weight: Floats, order: Ints, all_non_events: float, found: Floats) -> None:
+    """Fill in, at each row's own place, the weight of the other class that it is rightly ordered with."""
+    start, non_events_below, events_above = np.uint64(0), all_non_events, 0.0
+    while start < len(event):
+        end, non_events, events = _ties(tied, event, weight, start)
+        for row in range(start, end):
+            below, above = non_events_below - non_events / 2, events_above + events / 2
+            found[order[row]] = event[row] * below + (not event[row]) * above
+        non_events_below, events_above, start = non_events_below - non_events, events_above + events, end
 
 
 @kernel
@@ -155,88 +218,115 @@ def resampled_ranks(edges: Ints, event: Flags, weight: Floats, unit: Ints, count
 
 
 @kernel
-def precision_total(edges: Ints, event: Flags, weight: Floats) -> float:
-    """The sum over events of the precision at their block."""
-    total = hits = flagged = 0.0
-    for block in range(len(edges) - 1):
-        gain = 0.0
-        for row in range(edges[block], edges[block + 1]):
-            gain, flagged = gain + weight[row] * event[row], flagged + weight[row]
-        hits += gain
-        total += gain * hits / flagged
-    return total
+def precision_steps(tied: Flags, event: Flags, weight: Floats, steps: Floats, ends: Ints) -> int:
+    """Count the steps, each of which runs to the next score that has events, and fill in where their rows end.
+
+    A line of `steps` holds the step's own events, and the hits and flagged rows so far. Both arrays need a spare line.
+    """
+    count, gain, hits, flagged, is_open = np.uint64(0), 0.0, 0.0, 0.0, False
+    for row in range(len(event)):
+        amount = weight[row * (len(weight) > 1)]
+        gain, hits, flagged = gain * is_open + amount * event[row], hits + amount * event[row], flagged + amount
+        steps[count, 0], steps[count, 1], steps[count, 2], ends[count] = gain, hits, flagged, row + 1
+        has_events = is_open | (event[row] & (amount > 0))
+        count, is_open = count + np.uint64(has_events & (not tied[row])), has_events & tied[row]
+    return int(count)
 
 
 @kernel
-def precision_steps(edges: Ints, event: Flags, weight: Floats) -> tuple[Ints, Floats]:
-    """Each row's step (the next block that holds events), and a line of sums for each step.
-
-    A line holds the step's own events; the hits and flagged rows so far; and, over this and all later steps, the sums
-    of events x hits / flagged^k and of events / flagged^k for k = 1, 2, ...
-    """
-    step_of, lines = np.empty(len(event), dtype=np.int64), np.zeros((event.sum() + 1, 3 + 2 * SERIES_TERMS))
-    steps, hits, flagged = 0, 0.0, 0.0
-    for block in range(len(edges) - 1):
-        gain = 0.0
-        for row in range(edges[block], edges[block + 1]):
-            gain, flagged, step_of[row] = gain + weight[row] * event[row], flagged + weight[row], steps
-        if gain > 0:
-            hits += gain
-            lines[steps, 0], lines[steps, 1], lines[steps, 2] = gain, hits, flagged
-            steps += 1
-    for step in range(steps - 1, -1, -1):
-        power, share = lines[step, 0], 1 / lines[step, 2]
-        for column in range(3, 3 + 2 * SERIES_TERMS, 2):
+def _fill_tails(steps: Floats, tails: Floats) -> None:
+    """Sum events x hits / flagged^k and events / flagged^k, for k = 1, 2, ..., from each step to the line after all."""
+    for step in range(len(steps) - 1, -1, -1):
+        power, share = steps[step, 0], 1 / steps[step, 2]
+        for column in range(0, 2 * SERIES_TERMS, 2):
             power *= share
-            lines[step, column] = lines[step + 1, column] + power * lines[step, 1]
-            lines[step, column + 1] = lines[step + 1, column + 1] + power
-    return step_of, lines[: steps + 1]
+            tails[step, column] = tails[step + 1, column] + power * steps[step, 1]
+            tails[step, column + 1] = tails[step + 1, column + 1] + power
 
 
 @kernel
-def precision_between(lines: Floats, step: int, end: int, hits: float, flagged: float, gain: float) -> float:
-    """The sum of precisions over some steps, without a cluster's hits and flagged rows, or its `gain` in the first.
+def _precision(events: float, hits: float, flagged: float, lost: float) -> float:
+    """The sum of precisions over a step's events, less some that are lost."""
+    return (events - lost > 1e-12 * events) * (events - lost) * hits / max(flagged, 1e-300)
 
-    Precision is then (all hits - hits) / (all flagged - flagged), a power series in flagged / all flagged. Steps at
-    which that ratio is too large are added one by one.
-    """
+
+@kernel
+def _series(tails: Floats, step: np.uint64, end: np.uint64, hits: float, flagged: float) -> float:
+    """The sum of precisions over steps, less some hits and flagged rows, as a series in flagged / all flagged."""
     total = 0.0
-    while step < end and (gain > 0 or lines[step, 2] < SERIES_RATIO * flagged):
-        if lines[step, 0] - gain > 1e-12 * lines[step, 0]:
-            total += (lines[step, 0] - gain) * (lines[step, 1] - hits) / (lines[step, 2] - flagged)
-        step, gain = step + 1, 0.0
-    series = 0.0
-    for column in range(1 + 2 * SERIES_TERMS, 2, -2):
-        series = series * flagged + (lines[step, column] - lines[end, column])
-        series -= hits * (lines[step, column + 1] - lines[end, column + 1])
-    return total + series
+    for term in range(SERIES_TERMS):
+        column = np.uint64(2 * (SERIES_TERMS - 1 - term))
+        plain = column + np.uint64(1)
+        total = total * flagged + (
+            (tails[step, column] - tails[end, column]) - hits * (tails[step, plain] - tails[end, plain])
+        )
+    return total
 
 
 @kernel
-def precision_without(
-    step_of: Ints, lines: Floats, event: Flags, weight: Floats, unit: Ints, units: int, alone: bool
+def precision_without_clusters(
+    steps: Floats, ends: Ints, event: Flags, weight: Floats, unit: Ints, units: int
 ) -> Floats:
-    """Average precision without each cluster in turn, in one pass. `alone` says that each row is its own cluster."""
-    steps, total = len(lines) - 1, np.zeros(units)
-    all_hits = lines[steps - 1, 1]
-    if alone:
-        for row in range(len(event)):
-            step, hit = step_of[row], weight[row] * event[row]
-            kept = lines[0, 3] - lines[step, 3] + precision_between(lines, step, steps, hit, weight[row], hit)
-            total[unit[row]] = kept / (all_hits - hit)
-        return total
-    own = np.zeros((units, 4))  # the step that a cluster has reached; its hits and flagged rows; its hits in that step
-    for row in range(len(event) + units):  # each row brings its cluster up to date, and then all are finished
-        cluster, end = (unit[row], step_of[row]) if row < len(event) else (row - len(event), steps)
-        if own[cluster, 0] < end:
-            total[cluster] += precision_between(
-                lines, int(own[cluster, 0]), end, own[cluster, 1], own[cluster, 2], own[cluster, 3]
-            )
-            own[cluster, 0], own[cluster, 3] = end, 0.0
-        if row < len(event):
-            own[cluster, 1] += weight[row] * event[row]
-            own[cluster, 2] += weight[row]
-            own[cluster, 3] += weight[row] * event[row]
-        else:
-            total[cluster] /= all_hits - own[cluster, 1]
-    return total
+    """Average precision without each cluster in turn, in one pass. Each row brings its cluster's sum up to date."""
+    # A cluster's sum; the step that it has reached in this stretch; its hits and flagged rows; its hits in that step.
+    own, length = np.zeros((units, 5)), min(max(STRETCH, units), len(steps))
+    tails, row, each = np.empty((length + 1, 2 * SERIES_TERMS)), np.uint64(0), np.uint64(len(weight) > 1)
+    for first in range(0, len(steps), length):
+        stretch = steps[first : first + length]
+        tails[len(stretch)] = 0.0
+        _fill_tails(stretch, tails)
+        end, finished = np.uint64(0), np.uint64(0)
+        while finished < units:
+            if end < len(stretch):
+                prefetch(own, coming(unit, row + AHEAD))
+                prefetch(tails, own[coming(unit, row), 1])
+                prefetch(stretch, own[coming(unit, row), 1])
+                cluster = np.uint64(unit[row])
+            else:  # the stretch has no more rows, and all clusters are brought to its end
+                prefetch(tails, own[min(finished + AHEAD, np.uint64(units - 1)), 1])
+                cluster, finished = finished, finished + np.uint64(1)
+            step, hits, flagged = np.uint64(own[cluster, 1]), own[cluster, 2], own[cluster, 3]
+            if step < end:
+                total = _precision(
+                    stretch[step, 0], stretch[step, 1] - hits, stretch[step, 2] - flagged, own[cluster, 4]
+                )
+                step += np.uint64(1)
+                while step < end and stretch[step, 2] < SERIES_RATIO * flagged:  # the series would converge slowly
+                    total += stretch[step, 0] * (stretch[step, 1] - hits) / (stretch[step, 2] - flagged)
+                    step += np.uint64(1)
+                own[cluster, 0] += total + _series(tails, step, end, hits, flagged)
+                own[cluster, 1], own[cluster, 4] = end * (not finished), 0.0
+            if not finished:
+                amount = weight[row * each]
+                own[cluster, 2], own[cluster, 3] = hits + amount * event[row], flagged + amount
+                own[cluster, 4] += amount * event[row]
+                row += np.uint64(1)
+                end += np.uint64(row == np.uint64(ends[np.uint64(first) + end]))
+    values = np.empty(units)
+    for place in range(units):
+        values[place] = own[place, 0] / (steps[-1, 1] - own[place, 2])
+    return values
+
+
+@kernel
+def precision_without_rows(
+    steps: Floats, ends: Ints, event: Flags, weight: Floats, order: Ints, whole: float, found: Floats
+) -> None:
+    """Fill in average precision without each row, at its own place. `whole` is the sum of precisions with all rows."""
+    tails, each = np.zeros((3, 2 * SERIES_TERMS)), len(weight) > 1  # from this step, from the next, and from the end
+    for row in range(ends[-1], len(event)):
+        found[order[row]] = whole / steps[-1, 1]
+    for step in range(len(steps) - 1, -1, -1):
+        for column in range(2 * SERIES_TERMS):
+            tails[1, column] = tails[0, column]
+        _fill_tails(steps[step : step + 1], tails)
+        for row in range(ends[step - 1] if step else 0, ends[step]):
+            amount = weight[row * each]
+            hit = amount * event[row]
+            total = whole - tails[0, 0] + _precision(steps[step, 0], steps[step, 1] - hit, steps[step, 2] - amount, hit)
+            if steps[step, 2] < SERIES_RATIO * amount:
+                for later in range(np.uint64(step + 1), np.uint64(len(steps))):
+                    total += steps[later, 0] * (steps[later, 1] - hit) / (steps[later, 2] - amount)
+            else:
+                total += _series(tails, np.uint64(1), np.uint64(2), hit, amount)
+            found[order[row]] = total / (steps[-1, 1] - hit)

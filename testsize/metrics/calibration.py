@@ -12,7 +12,7 @@ from testsize.kernels.draws import resampled_totals
 from testsize.metrics.losses import refuse_impossible
 from testsize.metrics.statistic import Statistic
 from testsize.metrics.units import Units
-from testsize.support.arrays import BLOCK, Counts, Floats, Ints, dot
+from testsize.support.arrays import BLOCK, Counts, Floats, Ints, blockwise, dot, log_odds
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.messages import Option
 from testsize.support.wording import counted
@@ -35,17 +35,22 @@ class LogOdds:
             if not rows.any():
                 which = " with a probability between 0 and 1" if self.certain else ""
                 raise UndefinedMetricError(f"there are no {kind} rows{which}. Add such rows, or use another metric.")
-        risk, self.mass, self.outcome = sample.risk, sample.weights, sample.weighted(sample.y) * 1.0
+        risk, self.mass, self.outcome = sample.risk, sample.kernel_weights, sample.weighted(sample.y)
         if self.certain:
             self.impossible = int(np.count_nonzero(certain & (risk != sample.y)))
             self.mass, self.outcome = self.mass * ~certain, self.outcome - self.mass * certain * risk
             risk = np.where(certain, risk[np.argmin(certain)], risk)
-        self.x = np.log(risk / (1 - risk))
+        self.x = log_odds(risk)
         self.constant = risk.min() == risk.max()
-        self.centre, self.scale = float(self.x.mean()), 1.0 if self.constant else float(self.x.std())
+        self.centre = float(self.x.mean())
         self.x -= self.centre
+        self.scale = 1.0 if self.constant else math.sqrt(dot(self.x, self.x) / len(self.x))
         self.x /= self.scale
         self.start, self.stop = float(self.x.min()), float(self.x.max())
+        self.outcome_totals = self.totals_of(self.outcome)
+
+    def totals_of(self, outcome: Floats) -> tuple[float, float]:
+        return float(outcome.sum()), dot(outcome, self.x)
 
     def separated(self) -> bool:
         events, non_events = self.x[self.is_event], self.x[self.is_non_event]
@@ -61,8 +66,9 @@ class LogisticFit:
             refuse_impossible(self.rows.impossible)
             if self.rows.constant:
                 raise UndefinedMetricError("every row has the same prediction. Use calibration_intercept.")
-        self.a, self.b = self.rows.centre, self.rows.scale
-        self.a, self.b = self.on_rows(1.0)
+        self.a, self.b = logistic.fit(
+            self.rows.x, self.rows.mass, *self.rows.outcome_totals, self.rows.centre, self.rows.scale, free
+        )
         if free and not abs(self.b) < SATURATED and self.rows.separated():
             raise UndefinedMetricError(
                 "the predictions separate the classes perfectly, so the slope is infinite. It needs more rows."
@@ -74,43 +80,46 @@ class LogisticFit:
                 ".",
             )
         self.steepness = max(abs(self.b), 1.0)
-        self._total: Floats | None = None
-
-    def on_rows(self, repeats: Floats | float) -> tuple[float, float]:
-        x, outcome = self.rows.x, self.rows.outcome * repeats
-        return logistic.fit(x, self.rows.mass * repeats, outcome.sum(), dot(outcome, x), self.a, self.b, self.free)
+        self.width = PANEL_WIDTH / self.steepness
 
     def refits(self, totals: Floats, repeats: Callable[[int], Floats]) -> Floats:
         """(a, b) for each column of `totals`, a sum of columns of `table`. `repeats(column)` weights the rows alike."""
+        rows = self.rows
         fits = logistic.fit_each(self.points[0], np.ascontiguousarray(totals.T), self.a, self.b, self.free)
         if self.points[1] is not None:
             for column in np.flatnonzero(~(abs(fits[1]) < STEEPER * self.steepness)):
-                fits[:, column] = self.on_rows(repeats(int(column)))
+                by_row = repeats(int(column))
+                outcomes = rows.totals_of(rows.outcome * by_row)
+                fits[:, column] = logistic.fit(rows.x, rows.mass * by_row, *outcomes, self.a, self.b, self.free)
         return fits
 
     @cached_property
-    def points(self) -> tuple[Floats, tuple[Ints, Floats] | None]:
-        """The nodes that stand for the rows, with each row's panel and position; or the rows, if they are fewer."""
-        width = PANEL_WIDTH / self.steepness
-        place = (self.rows.x - self.rows.start) / width
-        if place.max() * logistic.PANEL_NODES > len(place):
-            return self.rows.x, None
-        panel = place.astype(np.int64)
-        used = np.bincount(panel) > 0
-        nodes = self.rows.start + width * (np.flatnonzero(used)[:, None] + (1 + logistic.NODE_POSITIONS) / 2)
-        return nodes.ravel(), ((np.cumsum(used) - 1).take(panel), 2 * (place - panel) - 1)
+    def points(self) -> tuple[Floats, Ints | None]:
+        """The nodes that stand for the rows, and where each panel starts in `table`; or the rows, if they are fewer."""
+        rows = self.rows
+        panels = (rows.stop - rows.start) / self.width
+        if panels * logistic.PANEL_NODES > len(rows.x):
+            return rows.x, None
+        used = logistic.used_panels(rows.x, rows.start, self.width, int(panels) + 1)
+        nodes = rows.start + self.width * (np.flatnonzero(used)[:, None] + (1 + logistic.NODE_POSITIONS) / 2)
+        return nodes.ravel(), 2 + logistic.PANEL_NODES * (np.cumsum(used) - 1)
 
     def table(self, unit: Ints, count: int) -> Floats:
         """By unit: the two outcome totals, then the mass at each point."""
-        (points, panels), rows = self.points, self.rows
-        if panels is None:
-            masses = np.zeros((len(points), count))
-            masses[np.arange(len(points)), unit] = rows.mass
-        else:
-            masses = logistic.node_masses(*panels, rows.mass, unit, count, len(points) // logistic.PANEL_NODES)
-        return np.vstack(
-            [np.bincount(unit, rows.outcome, count), np.bincount(unit, rows.outcome * rows.x, count), masses]
-        )
+        (points, places), rows = self.points, self.rows
+        if places is not None:
+            sums = np.zeros((count, 2 + len(points)))
+            logistic.power_sums(rows.x, rows.mass, rows.outcome, rows.start, self.width, places, unit, sums)
+            return logistic.node_masses(sums)
+        table = np.zeros((2 + len(points), count))
+        table[:2] = [np.bincount(unit, values, count) for values in (rows.outcome, rows.outcome * rows.x)]
+        table[2 + np.arange(len(points)), unit] = rows.mass
+        return table
+
+    @cached_property
+    def total(self) -> tuple[float, ...]:
+        """Over all rows, the sums that `logistic.total_terms` describes."""
+        return logistic.total_terms(self.rows.x, self.rows.mass, self.a, self.b)
 
     def small(self, steps: Floats) -> Floats:
         """Which changes in (a, b) move no row's log odds far."""
@@ -126,18 +135,8 @@ class LogisticFit:
             yield logistic.derivative_sums(*columns, self.a, self.b, units.codes, units.count)
             return
         for start in range(0, units.count, BLOCK):
-            x, mass, outcome = (column[start : start + BLOCK] for column in columns)
+            x, mass, outcome = (column[start : start + BLOCK] if len(column) > 1 else column for column in columns)
             yield logistic.derivative_sums(x, mass, outcome, self.a, self.b, np.arange(len(x)), len(x))
-
-    def with_total(self, units: Units) -> Iterator[tuple[Floats, Floats]]:
-        """Each of `derivative_sums`, with the total over all rows."""
-        for sums in self.derivative_sums(units):
-            if self._total is None:
-                whole = sums.shape[1] == units.count
-                self._total = np.sum(
-                    [each.sum(axis=1) for each in ([sums] if whole else self.derivative_sums(units))], axis=0
-                )
-            yield sums, self._total
 
 
 class Calibration(Statistic):
@@ -158,15 +157,20 @@ class Calibration(Statistic):
     def _value(self, fits: Floats) -> Floats:
         return np.asarray(self.contrast[0] * fits[0] + self.contrast[1] * fits[1])
 
+    def _variance(self) -> Floats:
+        return blockwise(
+            lambda mass, risk: mass * risk * (1 - risk), np.broadcast_arrays(self.fit.rows.mass, self.sample.risk)
+        )
+
     @cached_property
     def information(self) -> Floats:
-        return np.asarray(self.units.sums(self.fit.rows.mass * self.sample.risk * (1 - self.sample.risk)))
+        return np.asarray(self.units.sums(self._variance()))
 
     @property
     def size(self) -> float:
         """The information that the model's own risks promise, which no outcome can sway."""
         rows = self.fit.rows
-        variance = rows.mass * self.sample.risk * (1 - self.sample.risk)
+        variance = self._variance()
         if not self.fit.free:
             return float(variance.sum())
         return dot(variance, (rows.x - np.average(rows.x, weights=variance)) ** 2) * rows.scale**2
@@ -175,24 +179,25 @@ class Calibration(Statistic):
         kinds = {"positive rows": self.fit.rows.is_event, "negative rows": self.fit.rows.is_non_event}
         return {kind: int(np.count_nonzero(self.units.sums(rows))) for kind, rows in kinds.items()}
 
-    def _response(self, total: Floats) -> Floats:
+    @cached_property
+    def _response(self) -> Floats:
         """How the metric moves with each of the two scores."""
-        aa, ab, bb = total[2:5]
+        aa, ab, bb = self.fit.total[2:5]
         inverse = np.array([[bb, -ab], [-ab, aa]]) / (aa * bb - ab * ab) if self.fit.free else np.diag([1 / aa, 0])
         return self._value(inverse)
 
     def influence(self) -> Floats:
-        blocks = self.fit.with_total(self.units)
-        return np.concatenate([np.einsum("k,ku", self._response(total), sums[:2]) for sums, total in blocks])
+        blocks = self.fit.derivative_sums(self.units)
+        return np.concatenate([self._response[0] * sums[:, 0] + self._response[1] * sums[:, 1] for sums in blocks])
 
     def model_se(self) -> tuple[float, float]:
         """As a logistic regression prints it."""
-        return math.sqrt(self._value(self._response(next(self.fit.with_total(self.units))[1]))), math.inf
+        return math.sqrt(self._value(self._response)), math.inf
 
     def leave_one_out(self) -> Floats:
         found, done = np.empty(self.units.count), 0
-        for sums, total in self.fit.with_total(self.units):
-            steps = logistic.steps_without(sums, total, self.fit.free)
+        for sums in self.fit.derivative_sums(self.units):
+            steps = logistic.steps_without(sums, self.fit.total, self.fit.free)
             found[done : done + steps.shape[1]] = np.where(
                 self.fit.small(steps), self.estimate + self._value(steps), np.nan
             )

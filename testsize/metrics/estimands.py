@@ -15,9 +15,9 @@ from testsize.metrics.macro import Macro
 from testsize.metrics.per_cluster import mean_over_clusters
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Mean, Rate
-from testsize.metrics.units import Units
+from testsize.metrics.units import Subset, Units
 from testsize.metrics.within_folds import within_folds
-from testsize.support.arrays import Floats, Ints
+from testsize.support.arrays import Floats
 from testsize.support.errors import UndefinedMetricError
 
 
@@ -116,11 +116,11 @@ class Estimand:
 class Gap(Estimand):
     """A subgroup's metric minus that of the rest. `rows` says where the two samples' rows are in the study."""
 
-    rows: tuple[Ints, Ints]
+    rows: tuple[Subset, Subset]
 
     def on(self, units: Units) -> Statistic:
         group, rest = (
-            statistic_of(self.metric, sample, units.take(rows))
+            statistic_of(self.metric, sample, rows.of(units))
             for sample, rows in zip(self.samples, self.rows, strict=True)
         )
         limits, names = _range_of_difference(group, rest), ("this group", "the rest")

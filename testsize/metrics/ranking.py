@@ -9,10 +9,8 @@ from testsize.kernels import ranks
 from testsize.kernels.draws import resampled_totals
 from testsize.metrics.statistic import Statistic, Tail
 from testsize.metrics.units import Units
-from testsize.support.arrays import Counts, Flags, Floats, Ints, dot, effective_count
+from testsize.support.arrays import WORTH_COMPILING, Counts, Flags, Floats, Ints, blockwise, dot, effective_count
 from testsize.support.errors import UndefinedMetricError
-
-ONE_FOR_ALL = np.ones(1), np.zeros(1, dtype=np.int64)  # a weight and a unit that every row shares
 
 
 class Ranking:
@@ -20,7 +18,7 @@ class Ranking:
 
     def __init__(self, sample: Sample) -> None:
         self.order, self.event, self.tied = falling_order(sample.pred, sample.y)
-        self.weight = ONE_FOR_ALL[0] if sample.weight is None else sample.weight.take(self.order)
+        self.weight = sample.kernel_weights if sample.weight is None else sample.weight.take(self.order)
         self.non_events, self.events = (
             float(np.count_nonzero(rows) if sample.weight is None else sample.weight[rows].sum())
             for rows in (~sample.y, sample.y)
@@ -36,15 +34,41 @@ class Ranking:
         return ranks.block_edges(self.tied, self.event), self.event, weight
 
     def pair_sums(self, unit: Ints, units: int) -> Floats:
-        totals = np.array([self.non_events, self.events])
-        sums, self._row_squares = ranks.pair_sums(self.tied, self.event, self.weight, unit, units, totals, self.auc)
+        """By unit, the sums that `ranks.pair_sums` describes."""
+        sums, totals = np.zeros((units, 7)), (self.non_events, self.events)
+        self._row_squares = ranks.pair_sums(self.tied, self.event, self.weight, unit, totals, self.auc, sums)
         return sums.T
 
     def row_squares(self) -> float:
         """The AUC's squared deviations with rows as the units, which any pass over the rows finds on its way."""
         if self._row_squares is None:
-            self.pair_sums(ONE_FOR_ALL[1], 1)
+            self.pair_sums(np.zeros(1, dtype=np.int64), 1)
         return self._row_squares or 0.0
+
+    def placements(self) -> Floats:
+        """For each row, the weight of the other class that it is rightly ordered with."""
+        found = np.empty(len(self.order))
+        ranks.placements(self.tied, self.event, self.weight, self.order, self.non_events, found)
+        return found
+
+    def precision_steps(self) -> tuple[Floats, Ints]:
+        """The steps that `ranks.precision_steps` describes, and where their rows end."""
+        most = np.count_nonzero(self.event) + 1
+        steps, ends = np.empty((most, 3)), np.empty(most, dtype=np.int64)
+        count = ranks.precision_steps(self.tied, self.event, self.weight, steps, ends)
+        return steps[:count], ends[:count]
+
+
+class RankedUnits:
+    """The unit of each row of a ranking, and the sums by unit that all its metrics use."""
+
+    def __init__(self, sample: Sample, units: Units) -> None:
+        self.ranking, self._count = sample.keep(Ranking), units.count
+        self.unit = self.ranking.order if units.codes is None else units.codes.take(self.ranking.order)
+
+    @cached_property
+    def sums(self) -> Floats:
+        return self.ranking.pair_sums(self.unit, self._count)
 
 
 def falling_order(scores: Floats, events: Flags) -> tuple[Ints, Flags, Flags]:
@@ -52,6 +76,8 @@ def falling_order(scores: Floats, events: Flags) -> tuple[Ints, Flags, Flags]:
 
     Sorting whole numbers that hold a score's leading bits and its row's number is several times faster than argsort.
     """
+    if len(scores) > WORTH_COMPILING and (counted := _order_by_counting(scores, events)):
+        return counted
     low_bits = len(scores).bit_length() + 1
     keys = ranks.pack_keys(scores.view(np.int64), events, low_bits)
     event, tied = np.empty_like(events), np.zeros_like(events)
@@ -62,6 +88,21 @@ def falling_order(scores: Floats, events: Flags) -> tuple[Ints, Flags, Flags]:
     return order, events[order], np.r_[np.diff(scores[order]) == 0, False]
 
 
+def _order_by_counting(scores: Floats, events: Flags) -> tuple[Ints, Flags, Flags] | None:
+    """Rounded scores and grades take few values, and so need no sort. None if there are many."""
+    slots = 2**ranks.SLOT_BITS
+    slot_of, distinct, places = np.empty(len(scores), np.uint16), np.zeros(slots), np.zeros(slots, np.int64)
+    if not ranks.tally_scores(scores, slot_of, distinct, places):
+        return None
+    used = np.flatnonzero(places)
+    used = used[np.argsort(-distinct[used])]
+    places[used] = places[used].cumsum() - places[used]
+    order, event, tied = np.empty(len(scores), np.int64), np.empty_like(events), np.ones_like(events)
+    ranks.deal_rows(slot_of, places, events, order, event)
+    tied[places[used] - 1] = False
+    return order, event, tied
+
+
 class _Ranked(Statistic):
     range = (0.0, 1.0)
 
@@ -69,13 +110,12 @@ class _Ranked(Statistic):
         if sample.events in (0, len(sample)):
             kind = "negative" if sample.events else "positive"
             raise UndefinedMetricError(f"there are no {kind} rows. Add such rows, or use another metric.")
-        self.sample, self.units, self.ranking = sample, units, sample.keep(Ranking)
-        self.unit = self.ranking.order if units.codes is None else units.codes.take(self.ranking.order)
+        self.sample, self.units, self._ranked = sample, units, sample.keep(RankedUnits, units)
+        self.ranking, self.unit = self._ranked.ranking, self._ranked.unit
 
-    @cached_property
+    @property
     def sums(self) -> Floats:
-        """By unit, the sums that `ranks.pair_sums` describes."""
-        return self.ranking.pair_sums(self.unit, self.units.count)
+        return self._ranked.sums
 
     @property
     def class_mass(self) -> tuple[Floats, Floats]:
@@ -104,10 +144,9 @@ class _Ranked(Statistic):
         rows = self.sample.effective_rows(~self.sample.y), self.sample.effective_rows(self.sample.y)
         if self.units.codes is None:
             return rows
-        totals = np.array([[self.ranking.non_events], [self.ranking.events]])
-        sizes = []
-        for most, mass, sums in zip(rows, self.class_mass, self.sums[4:6] / totals**2, strict=True):
-            fewest, variance = effective_count(mass), dot(sums, sums)
+        totals, sizes = (self.ranking.non_events, self.ranking.events), []
+        for most, total, mass, sums in zip(rows, totals, self.class_mass, self.sums[4:6], strict=True):
+            fewest, variance = effective_count(mass), dot(sums, sums) / total**4
             # A uniform rank has variance 1/12. With no variation to judge by, each cluster counts once.
             size = (1 - 1 / fewest) / (12 * variance) if variance > 1e-20 else fewest
             sizes.append(min(max(size, fewest), most))
@@ -126,9 +165,14 @@ class Auc(_Ranked):
             self.notes = ("An AUC under 0.5 may mean that the score is reversed: higher must mean the positive class.",)
 
     def leave_one_out(self) -> Floats:
-        ranking, sums = self.ranking, self.sums
-        kept = ranking.ordered_pairs - (sums[2] + sums[3] - sums[6])
-        return np.asarray(kept / ((ranking.non_events - sums[0]) * (ranking.events - sums[1])))
+        ranking = self.ranking
+
+        def without(pairs: Floats, non_events: Floats, events: Floats) -> Floats:
+            return (ranking.ordered_pairs - pairs) / ((ranking.non_events - non_events) * (ranking.events - events))
+
+        if self.units.codes is None:
+            return blockwise(without, [self.sample.weighted(ranking.placements()), *self.class_mass])
+        return without(self.sums[2] + self.sums[3] - self.sums[6], *self.class_mass)
 
     def shortcut(self) -> tuple[float, float] | None:
         if self.units.codes is not None:
@@ -139,8 +183,9 @@ class Auc(_Ranked):
 
     def class_influence(self) -> Floats:
         """Each unit's influence through its non-events, and through its events."""
-        others = np.array([[self.ranking.events], [self.ranking.non_events]])
-        return np.asarray((self.sums[2:4] - self.estimate * others * self.sums[:2]) / self.ranking.all_pairs)
+        others, mass = np.array([[self.ranking.events], [self.ranking.non_events]]), np.array(self.class_mass)
+        pairs = mass * self.ranking.placements() if self.units.codes is None else self.sums[2:4]
+        return np.asarray((pairs - self.estimate * others * mass) / self.ranking.all_pairs)
 
     def influence(self) -> Floats:
         return np.asarray(self.class_influence().sum(axis=0))
@@ -164,11 +209,18 @@ class AveragePrecision(_Ranked):
 
     def __init__(self, sample: Sample, units: Units) -> None:
         super().__init__(sample, units)
-        self.estimate = min(round(ranks.precision_total(*self.ranking.blocks) / self.ranking.events, 14), 1.0)
+        self._steps = self.ranking.precision_steps()
+        events, hits, flagged = self._steps[0].T
+        self._total = dot(events, hits / flagged)
+        self.estimate = min(round(self._total / self.ranking.events, 14), 1.0)
 
     def leave_one_out(self) -> Floats:
-        steps, alone = ranks.precision_steps(*self.ranking.blocks), self.units.codes is None
-        return ranks.precision_without(*steps, *self.ranking.blocks[1:], self.unit, self.units.count, alone)
+        rows = *self._steps, self.ranking.event, self.ranking.weight, self.unit
+        if self.units.codes is not None:
+            return ranks.precision_without_clusters(*rows, self.units.count)
+        found = np.empty(self.units.count)
+        ranks.precision_without_rows(*rows, self._total, found)
+        return found
 
     def resampled(self, counts: Counts) -> Floats:
         return ranks.resampled_ranks(*self.ranking.blocks, self.unit, counts, True)

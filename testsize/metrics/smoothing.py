@@ -4,12 +4,14 @@ from abc import abstractmethod
 from functools import cache, cached_property
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from testsize.inputs.outcomes import Binary
+from testsize.kernels import sums
+from testsize.kernels.draws import resampled_totals
 from testsize.metrics.statistic import Noise, Statistic
 from testsize.metrics.units import Units
-from testsize.support.arrays import Counts, Floats, dot
+from testsize.support.arrays import Counts, Floats, Ints, dot, log_odds
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.wording import counted
 
@@ -28,6 +30,13 @@ def weighted_quantiles(values: Floats, weights: Floats, levels: Floats | tuple[f
     return np.asarray(np.interp(levels, middles, values[order]))
 
 
+def _pseudo_inverse(matrices: Floats) -> Floats:
+    """Of symmetric matrices. For such small ones, `np.linalg.pinv` takes three times as long."""
+    values, axes = np.linalg.eigh(matrices)
+    notable = abs(values) > 1e-13 * values[..., -1:]
+    return np.asarray(axes / np.where(notable, values, np.inf)[..., None, :] @ axes.swapaxes(-1, -2))
+
+
 class SplineFit:
     """The calibration curve of one sample, as `observed` at each bin's `predicted` risk."""
 
@@ -36,20 +45,17 @@ class SplineFit:
         if sample.events in (0, len(sample)) or not inside.any():
             lacking = "rows of both classes" if inside.any() else "probabilities between 0 and 1"
             raise UndefinedMetricError(f"a calibration curve needs {lacking}. Add such rows, or use another metric.")
-        self.sample, self.certain = sample, len(sample) - int(np.count_nonzero(inside))
+        self.certain = len(sample) - int(np.count_nonzero(inside))
         # Probabilities of exactly 0 and 1 stand halfway between there and the nearest other one.
         self.ends = (0.0, 1.0)
         if self.certain:
             self.ends = sample.pred[inside].min() / 2, min((1 + sample.pred[inside].max()) / 2, 1 - 1e-16)
-        x = logit(sample.pred.clip(*self.ends) if self.certain else sample.pred)
-        place = ((x - x.min()) * ((BINS - 1) / (np.ptp(x) or 1.0))).astype(np.intp)
-        mass = np.bincount(place, sample.weight)
-        used = mass > 0
-        self.bin = np.maximum(used.cumsum() - 1, 0).astype(np.uint16).take(place)
-        self.mass = mass[used].astype(float)
-        self.x, self.predicted, self.rate = (
-            np.bincount(place, sample.weighted(column))[used] / self.mass for column in (x, sample.pred, sample.y)
-        )
+        x = log_odds(sample.pred.clip(*self.ends) if self.certain else sample.pred)
+        start, weights = x.min(), sample.kernel_weights
+        scale = (BINS - 1) / (x.max() - start or 1.0)
+        self.bin, totals = sums.binned(x, sample.pred, sample.y, weights, start, scale, BINS)
+        self.mass, *others = np.ascontiguousarray(totals[totals[:, 0] > 0].T)
+        self.x, self.predicted, self.rate = (total / self.mass for total in others)
         self.knots = np.unique(weighted_quantiles(self.x, self.mass, KNOTS))
         self.basis = self.basis_at(self.x)
         self._fit()
@@ -60,9 +66,12 @@ class SplineFit:
         span = (knots[-1] - knots[0]) or 1.0
 
         def cubic(knot: float) -> Floats:
-            return np.asarray((np.maximum(x - knot, 0) ** 3 - np.maximum(x - knots[-1], 0) ** 3) / (knots[-1] - knot))
+            past = np.maximum(x - knot, 0)
+            return np.asarray(past * past * past)
 
-        bends = [(cubic(knot) - cubic(knots[-2])) / span**2 for knot in knots[:-2]]
+        last = cubic(knots[-1])
+        cubics = [(cubic(knot) - last) / (knots[-1] - knot) for knot in knots[:-1]]
+        bends = [(each - cubics[-1]) / span**2 for each in cubics[:-1]]
         return np.column_stack([np.ones(len(x)), (x - knots[0]) / span, *bends][: len(self.x)])
 
     def _fit(self) -> None:
@@ -70,27 +79,27 @@ class SplineFit:
         share = STEADYING / self.mass.sum()
         target = (self.rate + share * expit(self.x)) / (1 + share)
 
-        def deviance(coefficients: Floats) -> float:
-            odds = self.basis @ coefficients
-            return dot(self.mass, np.logaddexp(0, odds) - target * odds)
+        def deviance(odds: Floats) -> float:
+            return dot(self.mass, np.maximum(odds, 0) + np.log1p(np.exp(-abs(odds))) - target * odds)
 
-        self.coefficients = np.linalg.lstsq(self.basis, self.x.clip(-8, 8))[0]
+        self.coefficients = np.linalg.lstsq(self.basis, self.x.clip(-8, 8), rcond=None)[0]
+        before = deviance(odds := self.basis @ self.coefficients)
         for _ in range(100):
-            self.observed = expit(self.basis @ self.coefficients)
+            self.observed = expit(odds)
             self.gradient = self.basis * (self.observed * (1 - self.observed))[:, None]
             self.information = (self.gradient.T * self.mass) @ self.basis
-            self.inverse = np.linalg.pinv(self.information, rcond=1e-13, hermitian=True)
+            self.inverse = _pseudo_inverse(self.information)
             score = (self.mass * (target - self.observed)) @ self.basis
-            step, before = self.inverse @ score, deviance(self.coefficients)
+            step = self.inverse @ score
             if score @ step < 1e-18 * self.mass.sum():
                 return
-            while deviance(self.coefficients + step) > before * (1 + 1e-13):
+            while (after := deviance(odds := self.basis @ (self.coefficients + step))) > before * (1 + 1e-13):
                 step /= 2
-            self.coefficients = self.coefficients + step
+            self.coefficients, before = self.coefficients + step, after
 
     def curve_at(self, risks: Floats) -> tuple[Floats, Floats]:
         """The fitted log odds at some predicted risks, and the basis there."""
-        basis = self.basis_at(logit(risks.clip(*self.ends)))
+        basis = self.basis_at(log_odds(risks.clip(*self.ends)))
         return basis @ self.coefficients, basis
 
 
@@ -98,45 +107,60 @@ class Shifts:
     """How far leaving out each unit moves a fit's coefficients, by one Newton step."""
 
     def __init__(self, sample: Binary, units: Units) -> None:
-        self.sample, self.units, self.fit = sample, units, sample.keep(SplineFit)
-        fit = self.fit
-        self.leverage = np.einsum("bj,jk,bk->b", fit.gradient, fit.inverse, fit.basis)
+        # The sample keeps this, so holding the sample here would leave both for the garbage collector to find.
+        self.units, self.y, self.weight = units, sample.y, sample.kernel_weights
+        self.fit = fit = sample.keep(SplineFit)
+        self.leverage = ((fit.gradient @ fit.inverse) * fit.basis).sum(axis=1)
         self.by_cluster = None if units.codes is None else self._by_cluster(units.codes)
 
+    def totals(self, by_bin: Floats) -> Floats:
+        """By unit, the weighted total of something that depends on a row's bin alone."""
+        codes, count = self.units.codes, self.units.count
+        if codes is None:
+            return np.asarray(by_bin.take(self.fit.bin) * self.weight)
+        return sums.looked_up_totals(by_bin.reshape(-1, 1), self.fit.bin, self.weight, codes, count)[:, 0]
+
+    def _residuals(self) -> Floats:
+        residuals: Floats = self.fit.observed.take(self.fit.bin)
+        np.subtract(self.y, residuals, out=residuals)
+        residuals *= self.weight
+        return residuals
+
+    @cached_property
     def _row_sizes(self) -> Floats:
         """A row's shift is this, times a vector that depends on its bin alone."""
-        sample, fit = self.sample, self.fit
-        kept = np.maximum(1 - sample.weighted(self.leverage.take(fit.bin)), NOTABLE_LEVERAGE)
-        return np.asarray(sample.weighted(sample.y - fit.observed.take(fit.bin)) / kept)
+        return self._residuals() / np.maximum(1 - self.totals(self.leverage), NOTABLE_LEVERAGE)
 
-    def _by_cluster(self, codes: np.ndarray) -> Floats:
-        sample, fit, units = self.sample, self.fit, self.units
-        residual = sample.weighted(sample.y - fit.observed.take(fit.bin))
-        scores = np.column_stack([units.sums(residual * column.take(fit.bin)) for column in fit.basis.T])
+    @cached_property
+    def information(self) -> Floats:
+        return self.totals(self.fit.observed * (1 - self.fit.observed) + 1e-12)
+
+    def _by_cluster(self, codes: Ints) -> Floats:
+        fit, units = self.fit, self.units
+        scores = sums.looked_up_totals(fit.basis, fit.bin, self._residuals(), codes, units.count)
         shifts = scores @ fit.inverse
-        notable = np.flatnonzero(units.sums(sample.weighted(self.leverage.take(fit.bin))) > NOTABLE_LEVERAGE)
+        notable = np.flatnonzero(self.totals(self.leverage) > NOTABLE_LEVERAGE)
         if len(notable):
-            place, bins = np.full(units.count, len(notable)), len(fit.x)
+            place = np.full(units.count, len(notable))
             place[notable] = np.arange(len(notable))
-            mass = np.bincount(place.take(codes) * bins + fit.bin, sample.weight, (len(notable) + 1) * bins)
-            products = (fit.gradient[:, :, None] * fit.basis[:, None, :]).reshape(bins, -1)
-            own = (mass.reshape(-1, bins)[:-1] @ products).reshape(-1, *fit.inverse.shape)
-            rest = fit.information - (1 - NOTABLE_LEVERAGE**2) * own
-            shifts[notable] = np.einsum("ujk,uk->uj", np.linalg.pinv(rest, 1e-13, hermitian=True), scores[notable])
+            products = (fit.gradient[:, :, None] * fit.basis[:, None, :]).reshape(len(fit.x), -1)
+            own = sums.weights_by_line(fit.bin, len(fit.x), self.weight, codes, place)[: len(notable)] @ products
+            rest = fit.information - (1 - NOTABLE_LEVERAGE**2) * own.reshape(-1, *fit.inverse.shape)
+            shifts[notable] = np.einsum("ujk,uk->uj", _pseudo_inverse(rest), scores[notable])
         return np.asarray(shifts)
 
     def along(self, direction: Floats) -> Floats:
         """By unit, the shift in one combination of the coefficients."""
         if self.by_cluster is not None:
             return self.by_cluster @ direction
-        return np.asarray(self._row_sizes() * (self.fit.basis @ self.fit.inverse @ direction).take(self.fit.bin))
+        return np.asarray(self._row_sizes * (self.fit.basis @ self.fit.inverse @ direction).take(self.fit.bin))
 
     @cached_property
     def covariance(self) -> Floats:
         """Of the coefficients, by the jackknife."""
         shifts = self.by_cluster
         if shifts is None:
-            sizes = np.sqrt(np.bincount(self.fit.bin, self._row_sizes() ** 2))
+            sizes = np.sqrt(np.bincount(self.fit.bin, self._row_sizes**2))
             shifts = self.fit.basis @ self.fit.inverse * sizes[:, None]
         return shifts.T @ shifts * (1 - 1 / self.units.count)
 
@@ -150,16 +174,13 @@ class _OfSpline(Statistic):
 
     @property
     def information(self) -> Floats:
-        variance = self.fit.observed * (1 - self.fit.observed) + 1e-12
-        return np.asarray(self.units.sums(self.sample.weighted(variance.take(self.fit.bin))))
+        return self.shifts.information
 
     def support(self) -> dict[str, int]:
         kinds = {"positive rows": self.sample.y, "negative rows": ~self.sample.y}
         return {kind: int(np.count_nonzero(self.units.sums(rows))) for kind, rows in kinds.items()}
 
     def resampled(self, counts: Counts) -> Floats:
-        from testsize.kernels.draws import resampled_totals
-
         return np.asarray(self.estimate - self.deviations.sum() + resampled_totals(self.deviations[None], counts)[0])
 
 
@@ -200,7 +221,7 @@ class _Distance(_OfSpline):
     def leave_one_out(self) -> Floats:
         by_distance, by_share = self._derivatives()
         through_curve = self.shifts.along((by_distance * np.sign(self.signed)) @ self.fit.gradient)
-        through_rows = self.units.sums(self.sample.weighted(by_share.take(self.fit.bin))) / self.fit.mass.sum()
+        through_rows = self.shifts.totals(by_share / self.fit.mass.sum())
         return np.asarray(self.estimate - through_curve - through_rows)
 
     @cached_property
@@ -255,4 +276,6 @@ class E90(_Distance):
         return near / near.sum(), (capped - dot(self.share, capped)) / (2 * self.window)
 
     def _of_draws(self, distances: Floats) -> Floats:
-        return np.asarray(np.quantile(distances, self.level, axis=1))
+        below, share = divmod(self.level * (NOISE_POINTS - 1), 1)
+        ordered = np.sort(distances)  # `np.quantile` takes several times as long
+        return np.asarray((1 - share) * ordered[:, int(below)] + share * ordered[:, int(below) + 1])

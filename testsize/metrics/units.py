@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from testsize.inputs.outcomes import Sample
-from testsize.support.arrays import Flags, Floats, Ints, dot
+from testsize.support.arrays import WORTH_COMPILING, Flags, Floats, Ints, dot
 
-WORTH_COMPILING = 100_000  # rows, below which loading numba costs more than it saves
+KEPT_COUNTS = 12  # a report's rates share fewer sets of rows than this
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +21,7 @@ class Units:
     count: int
     codes: Ints | None = None  # None when each row is its own unit
     of_whole: Floats | None = None  # each unit's rows in the sample from which these were picked, if they were
+    _counts: dict[bytes, Floats] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def of_row(self) -> Ints:
@@ -30,7 +31,7 @@ class Units:
     def sizes(self) -> Floats:
         if self.codes is None:
             return np.broadcast_to(1.0, self.count)
-        return np.bincount(self.codes, minlength=self.count).astype(float)
+        return np.asarray(self.sums(np.ones(len(self.codes), dtype=bool)))
 
     @property
     def whole_sizes(self) -> Floats:
@@ -45,11 +46,18 @@ class Units:
         """Each unit's total. With rows as units that is `values` itself, so flags stay one byte each."""
         if self.codes is None:
             return values
-        if len(values) == len(self.codes) > WORTH_COMPILING and values.dtype == bool:
-            from testsize.kernels.draws import count_by
+        if len(self.codes) <= WORTH_COMPILING:
+            return np.asarray(np.bincount(self.codes, values, self.count), dtype=np.float64)
+        from testsize.kernels.sums import totals_by
 
-            return count_by(values, self.codes, self.count)
-        return np.asarray(np.bincount(self.codes, values, self.count), dtype=np.float64)
+        assert len(values) == len(self.codes)
+        if values.dtype != bool:
+            return totals_by(np.require(values, np.float64, "C"), self.codes, self.count)
+        if (counts := self._counts.get(key := np.packbits(values).tobytes())) is None:
+            if len(self._counts) >= KEPT_COUNTS:
+                self._counts.clear()
+            counts = self._counts[key] = totals_by(values, self.codes, self.count)
+        return counts
 
     def mass(self, sample: Sample) -> Floats:
         """Each unit's total weight."""
@@ -65,3 +73,16 @@ class Units:
             return rows, Units(len(rows))
         members, codes = np.unique(self.codes[rows], return_inverse=True)
         return members, Units(len(members), codes, self.sizes[members])
+
+
+class Subset:
+    """Some of a study's rows. All metrics get the same `Units` for them, and so can share their work."""
+
+    def __init__(self, rows: Ints | Flags) -> None:
+        self._rows = rows
+        self._taken: dict[Units, Units] = {}
+
+    def of(self, units: Units) -> Units:
+        if units not in self._taken:
+            self._taken[units] = units.take(self._rows)
+        return self._taken[units]

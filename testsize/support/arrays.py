@@ -13,6 +13,7 @@ Flags = NDArray[np.bool_]
 Counts = NDArray[np.uint8]  # how often each unit (row) is drawn in each resample (column)
 UNBOUNDED = (-math.inf, math.inf)
 BLOCK = 8192
+WORTH_COMPILING = 100_000  # rows, below which loading numba costs more than it saves
 
 
 def dot(first: Floats, second: Floats) -> float:
@@ -26,6 +27,11 @@ def blockwise(function: Callable[..., Any], columns: Sequence[Any]) -> Floats:
     for start in range(0, len(found), BLOCK):
         found[start : start + BLOCK] = function(*(column[start : start + BLOCK] for column in columns))
     return found
+
+
+def log_odds(risks: Floats) -> Floats:
+    """SciPy's `logit` takes five times as long."""
+    return blockwise(lambda risk: np.log(risk / (1 - risk)), [risks])
 
 
 def run_numbers(starts: Ints, count: int) -> Ints:

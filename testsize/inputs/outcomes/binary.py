@@ -129,7 +129,7 @@ class Binary(Categorical):
         return self.pred > 0 if self.prediction == "labels" else self.pred >= self.threshold
 
     def chance_of_outcome(self) -> Floats:
-        return np.where(self.y, self.risk, 1 - self.risk)
+        return np.asarray(abs(~self.y - self.risk))
 
 
 def _predicted_labels(pred: Values, events: Flags, positive: Any, labels: list[Any], reading: Reading) -> Floats | None:

@@ -115,6 +115,11 @@ class Sample(ABC):
         """`weight`, or ones."""
         return np.ones(len(self)) if self.weight is None else self.weight
 
+    @property
+    def kernel_weights(self) -> Floats:
+        """`weight`, or a single 1, which kernels take to stand for every row."""
+        return np.ones(1) if self.weight is None else self.weight
+
     @cached_property
     def events(self) -> int | None:
         """None where the outcome has no events."""

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from testsize.inputs.cells import Column, flags
+from testsize.inputs.distinct import dictionary_encoded
 from testsize.inputs.groups import Groups
 from testsize.inputs.roles.spellings import PADDING, normalized
 from testsize.support.arrays import Flags
@@ -35,7 +36,7 @@ class Texts:
     def of(cls, column: Column) -> Texts:
         values = column.values.cast(pa.string()) if pa.types.is_null(column.values.type) else column.values
         try:
-            encoded = pc.dictionary_encode(values).combine_chunks()
+            encoded = dictionary_encoded(values)
             written = encoded.dictionary.cast(pa.string())
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
             raise column.error(0, "but must hold one number or text a row. Name another column.") from None
