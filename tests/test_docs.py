@@ -16,6 +16,7 @@ from testsize.metrics import METRICS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+API = re.findall(r"^   ~?([\w.]+)$", (ROOT / "docs/api.md").read_text(encoding="utf-8"), re.MULTILINE)
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -76,8 +77,10 @@ def test_the_readmes_picture_is_what_the_package_gives():
     assert coverage.tolist() == pytest.approx([int(share) for share in stated.groups()], abs=0.5)
 
 
-def test_the_reference_names_everything():
+def test_the_reference_names_every_metric_and_command():
     text = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
-    assert [
-        name for name in (*ts.__all__, *METRICS, *main.commands) if not re.search(rf"`(testsize )?{name}\b", text)
-    ] == []
+    assert [name for name in (*METRICS, *main.commands) if not re.search(rf"`(testsize )?{name}\b", text)] == []
+
+
+def test_the_api_lists_every_public_name():
+    assert sorted(name for name in API if "." not in name) == sorted(ts.__all__)

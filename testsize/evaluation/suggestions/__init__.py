@@ -16,16 +16,27 @@ MOST_ROWS = 200_000  # a guess needs no more
 
 
 def suggest_columns(table: Any) -> dict[str, list[str]]:
-    """Likely columns for each role, best first, by their names and by how their values repeat and nest.
+    """Likely columns for each role, by their names and by how their values repeat and nest.
 
-    There is always a list for `y`, `pred`, `cluster`, `site` and `by`, and it is empty where there is doubt. The
-    cluster is a person, a family or a source such as a passage, and never a scan, a visit or a site.
+    The cluster is a person, a family or a source such as a passage, and never a scan, a visit or a site.
 
-    These are there only if found: `id`, `time`, `follow_up`, `model`, `item`, `partition`, `fold` and `repeat`; and
-    `class_pred`, which holds each class's column of probabilities, in the sorted order of the outcome's labels.
+    Parameters
+    ----------
+    table
+        A pandas or polars table, or a dict of columns.
 
+    Returns
+    -------
+    dict
+        For each role, a list of column names, best first. `y`, `pred`, `cluster`, `site` and `by` are always there,
+        with an empty list where there is doubt. `id`, `time`, `follow_up`, `model`, `item`, `partition`, `fold` and
+        `repeat` are there only if found. So is `class_pred`, which holds each class's column of probabilities, in the
+        sorted order of the outcome's labels.
+
+    Examples
+    --------
     >>> import testsize as ts
-    >>> {role: names[0] for role, names in suggest_columns(ts.example()).items()}
+    >>> {role: names[0] for role, names in ts.suggest_columns(ts.example()).items()}
     {'y': 'y', 'pred': 'p', 'cluster': 'donor', 'site': 'hospital', 'by': 'sex', 'id': 'aliquot', 'time': 'date'}
     """
     table = as_table(table)

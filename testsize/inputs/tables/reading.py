@@ -48,23 +48,53 @@ def read_table(
 ) -> pd.DataFrame:
     """Read a CSV, TSV, Parquet, Excel or JSON Lines file, gzipped or not, as people really save it.
 
-    `source` is a path, "-" for standard input, or a binary file. Name the columns that you will use: the names
-    show where the header is, match despite letter case and stray spaces, and come back as you spelled them.
+    Name the columns that you will use. The names show where the header is, match despite letter case and stray spaces,
+    and come back as you spelled them. A dotted name, such as `doc.passage`, reaches into nested JSON.
 
-    - `ids` stay text, so `007` and `7` are two donors.
-    - `numbers` must be numbers, and `dates` become datetimes. `times` may be either.
-    - `columns` become numbers or booleans if they all are, and otherwise labels, with `Yes` and `yes` as one.
-    - `labels` are read as `columns` are, but codes such as `01` stay text.
-    - `only=True` loads just the named columns, any of `if_present`, and any that marks training and test rows.
-    - A dotted name, such as `doc.passage`, reaches into nested JSON.
-    - A list of files, one a model, or a dict of them by model, gives one table, with each row's `model_file`.
+    Parameters
+    ----------
+    source
+        A path, "-" for standard input, or a binary file. A list of files, one for each model, or a dict of them by
+        model, gives one table, with each row's `model_file`.
+    ids
+        Columns that stay text, so that `007` and `7` are two donors.
+    numbers, dates, times
+        Columns that must be numbers, that become datetimes, and that may be either.
+    columns
+        Columns that become numbers or booleans if all their values are, and otherwise labels, with `Yes` and `yes` as
+        one.
+    labels
+        As `columns`, but codes such as `01` stay text.
+    only, if_present
+        `only=True` loads just the named columns, any in `if_present`, and any that marks training and test rows.
+    sheet, encoding
+        A workbook's sheet and a text file's encoding, where the file does not show them.
+    header
+        The number of the row that holds the columns' names, where a title could be taken for it.
+    decimal, date_format
+        "," or "." as the decimal mark; and a `strptime` pattern for dates, or "excel" for its serial numbers.
+    na
+        Whether `NA` is "text" or "missing", where it could be either.
+    lookalikes
+        Whether ids or labels such as `d1` and `D1` are the "same" or "distinct".
+    max_megabytes
+        The most that the file may hold once unpacked: 1,000 by default.
 
-    What is ambiguous raises `InputError` with the column, the line and the option that settles it: `sheet`,
-    `header` (the number of the row that holds the columns' names), `decimal`, `date_format`, `na`, `lookalikes` or
-    `encoding`. So does a file above `max_megabytes` once unpacked.
+    Returns
+    -------
+    pandas.DataFrame
+        One row for each row of data, with the named columns converted.
 
+    Raises
+    ------
+    InputError
+        If the file can be read in two ways. The message names the column, the line and the option that settles it.
+
+    Examples
+    --------
     >>> from io import BytesIO
-    >>> read_table(BytesIO(b"Results;\\nDonor;Risk\\n007;0,25\\n7;0,5\\n"), ids="donor", numbers="risk")
+    >>> import testsize as ts
+    >>> ts.read_table(BytesIO(b"Results;\\nDonor;Risk\\n007;0,25\\n7;0,5\\n"), ids="donor", numbers="risk")
       donor  risk
     0   007  0.25
     1     7  0.50
@@ -95,7 +125,30 @@ def open_table(
     encoding: str | None = None,
     max_megabytes: float = MAX_MEGABYTES,
 ) -> TableFile:
-    """As `read_table`, whose result is `.frame`, but keeping the user's own cells so that they can be written back."""
+    """Read a table and keep its own cells, so that it can be written back unchanged with added columns.
+
+    Parameters
+    ----------
+    source
+        One file: a path, "-" for standard input, or a binary file.
+    columns, labels, ids, numbers, dates, times, only, if_present
+        The columns to read and their roles, as in `read_table`.
+    sheet, header, decimal, date_format, na, lookalikes, encoding, max_megabytes
+        How to read the file, as in `read_table`.
+
+    Returns
+    -------
+    TableFile
+        Its `frame` is what `read_table` gives, and its `save` writes the table back.
+
+    Examples
+    --------
+    >>> from io import BytesIO
+    >>> import testsize as ts
+    >>> table = ts.open_table(BytesIO(b"Donor;Risk\\n007;0,25\\n7;0,5\\n"), ids="donor")
+    >>> table.to_bytes("parts.csv", {"partition": ["train", "test"]}).decode().split()
+    ['Donor;Risk;partition', '007;0,25;train', '7;0,5;test']
+    """
     conventions = Conventions(decimal, date_format, na, lookalikes)
     given = [(labels, LABEL), (columns, OUTCOME), (ids, ID), (numbers, NUMBER), (times, TIME), (dates, DATE)]
     roles = {str(name): role for names, role in given for name in names_in(names) if name is not None}  # type: ignore[arg-type]

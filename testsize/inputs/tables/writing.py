@@ -42,13 +42,21 @@ def format_of(path: Location) -> str:
 
 @dataclass(frozen=True)
 class TableFile:
-    """A table as it is analysed, in `frame`, and as the user wrote it. The two have the same rows."""
+    """A table as it is analysed, and as the user wrote it. The two have the same rows.
+
+    Attributes
+    ----------
+    frame
+        The table as `read_table` gives it.
+    decimal
+        The decimal mark, if one was stated.
+    """
 
     frame: pd.DataFrame
     cells: Cells | None = field(repr=False)
-    places: Mapping[str, int] = field(repr=False)  # where each of the frame's columns stands among the cells
+    places: Mapping[str, int] = field(repr=False)
     decimal: str | None
-    origin: tuple[int, int] | None = field(repr=False)  # the identity of the file that was read
+    origin: tuple[int, int] | None = field(repr=False)
     _as_read: pd.DataFrame = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

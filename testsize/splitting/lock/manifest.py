@@ -51,7 +51,30 @@ OPTIONAL = ("versions", "batches")
 
 @dataclass(frozen=True)
 class Manifest:
-    """The lock on a test set. `log` is where its looks are recorded, and None until it has been opened."""
+    """The lock on a test set. The manual's page on saved formats describes its file, key by key.
+
+    Attributes
+    ----------
+    claim, statement, rule, rng, parts, plan, metrics, threshold
+        As in the `Split` that it locks.
+    id, rows
+        The columns that identify a row, and the ids of the rows that are not for training, by partition.
+    fingerprint
+        Digests of the test rows' ids, outcomes and clusters.
+    batches
+        For a plan with looks, each batch's number of units and its ids.
+    versions
+        The versions of testsize and its libraries that made the split.
+    log
+        Where its looks are recorded. It is None until the manifest has been opened.
+
+    Examples
+    --------
+    >>> import testsize as ts
+    >>> manifest = ts.split(ts.example(), cluster="donor", y="y", id="aliquot", manifest=True, rng=0).manifest
+    >>> manifest.columns, len(manifest.rows["test"])
+    (['aliquot', 'donor', 'y'], 240)
+    """
 
     claim: str
     statement: str
@@ -63,10 +86,10 @@ class Manifest:
     threshold: float | None
     id: list[str]
     fingerprint: dict[str, Any]
-    rows: dict[str, list[Any]] = field(repr=False)  # ids by partition; all other rows are for training
+    rows: dict[str, list[Any]] = field(repr=False)
     log: Log | None = field(default=None, compare=False)
-    batches: list[dict[str, Any]] | None = field(default=None, repr=False)  # for a plan with looks: units and ids
-    versions: dict[str, str] | None = field(default=None, compare=False)  # that made the split; 0.1.0 recorded none
+    batches: list[dict[str, Any]] | None = field(default=None, repr=False)
+    versions: dict[str, str] | None = field(default=None, compare=False)
 
     @property
     def columns(self) -> list[str]:
