@@ -33,6 +33,7 @@ def test_every_flag_is_a_keyword_of_the_function():
     ("flags", "options"),
     [
         ("--stratify y", {"stratify": "y"}),
+        ("--cluster donor --test 0 --folds 3", {"cluster": "donor", "test": 0, "folds": 3}),
         ("--cluster donor --y y --folds 3 --test 0.3", {"cluster": "donor", "y": "y", "folds": 3, "test": 0.3}),
         (
             "--site hospital --claim new_sites --test-sites 2",

@@ -17,6 +17,11 @@ from testsize.support.wording import quoted
 ALTERNATIVES = {"two-sided": 0, "greater": 1, "less": -1}  # 1 where the lower limit matters, and -1 for the upper
 
 
+def is_given(value: Any) -> bool:
+    """Whether an option says anything. The command line gives False or an empty list for one that was left out."""
+    return not (value is None or value is False or (isinstance(value, list | tuple) and not value))
+
+
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, closed: bool = False) -> float:
     """A finite number between `low` and `high`, which are allowed themselves when `closed`."""
     if (
@@ -33,7 +38,7 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
         for word, limit in zip(("at least", "at most") if closed else ("above", "below"), (low, high), strict=True)
         if math.isfinite(limit)
     ]
-    hint = f" For {found:g}%, give {found / 100:g}." if high == 1 and 1 < found <= 100 else ""
+    hint = f" For {found:g}%, give {found / 100:g}." if high == 1 and max(1, 100 * low) < found <= 100 else ""
     raise InputError(as_subject(name), f" must be {' and '.join(limits)}, not {found:,.12g}.{hint}")
 
 

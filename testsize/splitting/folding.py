@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from testsize.inputs.options import whole_number
+from testsize.inputs.options import is_given, whole_number
 from testsize.splitting.designs.design import Design
 from testsize.splitting.folds import Folds, InnerFolds
 from testsize.splitting.tally import absent_levels
@@ -44,7 +44,7 @@ class Folding:
                     asked, " is for cross-validation. Give ", Option("folds"), " too, as in ", Option("folds", 5), "."
                 )
             return None
-        if not has_test and (strays := [name for name in NEED_TEST_SET if options[name] not in (None, (), [])]):
+        if not has_test and (strays := [name for name in NEED_TEST_SET if is_given(options[name])]):
             raise InputError(
                 "With ",
                 Option("test", 0),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from testsize.inputs.columns import names_in
-from testsize.inputs.options import choice
+from testsize.inputs.options import choice, is_given
 from testsize.splitting.columns.units import (
     Names,
     Together,
@@ -49,8 +49,7 @@ class Rule:
     degrees: bool
 
     def given(self, option: str) -> bool:
-        value = getattr(self, option)
-        return not (value is None or value is False or (isinstance(value, list | tuple) and not value))
+        return is_given(getattr(self, option))
 
 
 def claim_for_plan(test: Any, options: Mapping[str, Any]) -> Any:
