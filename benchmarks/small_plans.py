@@ -75,7 +75,11 @@ def main():
     random, found = np.random.default_rng(args.seed), []
     ts.plan("calibration_slope", auc=0.8, prevalence=0.2, rows=50)  # load the libraries before timing
     for _ in range(args.plans):
-        found.append(agreement(stated := design(random), args.runs))
+        try:
+            found.append(agreement(stated := design(random), args.runs))
+        except ts.InputError as error:  # such as a correlation that two such models cannot have
+            print(f"Left out {stated}: {error}", flush=True)
+            continue
         if abs(found[-1][0] - 1) > 0.1 or abs(found[-1][1]) > 0.04:
             print(f"{found[-1][0]:.2f} {100 * found[-1][1]:+.1f}  {stated}", flush=True)
     ratios, gaps, seconds = np.array(found).T
