@@ -6,7 +6,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse, stats
+from scipy import sparse
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
@@ -243,14 +243,16 @@ def test_bad_input_is_refused_before_any_fit(options, message):
     assert not FITS
 
 
-def test_both_routes_cover_where_a_fixed_models_interval_does_not():
+def test_both_routes_cover_where_a_fixed_models_interval_does_not(assert_covers):
     """With no signal, the true AUC is one half, and the folds are at their most dependent."""
-    rng, runs, fold, covered = np.random.default_rng(1), 150, DONOR % 5, []
+    rng, runs, fold, covered = np.random.default_rng(1), 800, DONOR % 5, []
     for _ in range(runs):
         x, y = rng.normal(size=(50, 8))[DONOR] + rng.normal(size=(150, 8)), rng.random(50)[DONOR] < 0.5
         report = run(MeanDifference(), x, y, folds=fold, metrics="auc")
         scores = report.predictions["MeanDifference"]
         found = report["auc"], *(ts.interval("auc", y, scores, cluster=DONOR, fold=own) for own in (fold, None))
         covered.append([each.low <= 0.5 <= each.high for each in found])
-    p_values = [stats.binomtest(int(count), runs, 0.95, "less").pvalue for count in np.sum(covered, axis=0)]
-    assert min(p_values[:2]) > 0.01 > p_values[2]
+    refitted, saved, fixed = np.mean(covered, axis=0)
+    assert_covers(refitted, runs, "refits")
+    assert_covers(saved, runs, "saved predictions")
+    assert fixed < 0.9

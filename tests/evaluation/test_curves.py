@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from scipy.special import expit, ndtr, ndtri
 from sklearn.metrics import roc_curve
 
@@ -19,8 +18,7 @@ def test_the_roc_line_is_scikit_learns():
     assert {tuple(point) for point in np.c_[found.x, found.y].round(9)} <= {tuple(point) for point in points.round(9)}
 
 
-@pytest.mark.parametrize("name", ["roc", "precision_recall", "calibration", "decision"])
-def test_bands_hold_the_binormal_truth(name):
+def test_bands_hold_the_binormal_truth(assert_covers):
     """Half the donors are cases, whose scores lie 1.5 SD higher; `p` is the exact posterior."""
     truths = {
         "roc": lambda x: ndtr(1.5 + ndtri(x)),
@@ -30,17 +28,22 @@ def test_bands_hold_the_binormal_truth(name):
             (ndtr(0.75 - np.log(x / (1 - x)) / 1.5) - ndtr(-0.75 - np.log(x / (1 - x)) / 1.5) * x / (1 - x)) / 2
         ),
     }
-    rng, donor, held = np.random.default_rng(0), np.arange(600) // 6, []
-    for _ in range(60):
+    rng, donor, held = np.random.default_rng(0), np.arange(600) // 6, {name: [] for name in truths}
+    for _ in range(200):
         y = (rng.random(100) < 0.5)[donor]
         score = 1.5 * y + 0.8 * rng.normal(size=100)[donor] + 0.6 * rng.normal(size=600)
         report = report_on(y, expit(1.5 * score - 1.125), donor)
-        band = curves.curve_of(name, report.study, 0, 0.95)
-        inside = (band.x > 0.05) & (band.x < 0.95) & np.isfinite(band.low)
-        truth = truths[name](band.x[inside])
-        held += list((band.low[inside] <= truth) & (truth <= band.high[inside]))
-    assert len(held) > 800
-    assert 0.9 < np.mean(held) < 0.998
+        for name, truth in truths.items():
+            band = curves.curve_of(name, report.study, 0, 0.95)
+            inside = (band.x > 0.05) & (band.x < 0.95) & np.isfinite(band.low)
+            values = truth(band.x[inside])
+            held[name].append(np.mean((band.low[inside] <= values) & (values <= band.high[inside])))
+    for name, shares in held.items():
+        assert 0.92 < np.mean(shares) < 0.99, name
+    # A study's points miss together, so they count as the independent runs that would be as precise.
+    by_study = np.mean(list(held.values()), axis=0)
+    share = by_study.mean()
+    assert_covers(share, share * (1 - share) / by_study.var() * len(by_study))
 
 
 def test_figures_stay_small_however_many_rows():

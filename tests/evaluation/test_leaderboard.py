@@ -154,11 +154,11 @@ def test_more_clusters_is_the_textbook_size_for_80_percent_power():
     assert ranked(scores([0, 1])).ranking[0].more_clusters == 0
 
 
-def test_tied_ranks_are_covered_together_with_clusters():
+def test_tied_ranks_are_covered_together_with_clusters(assert_covers):
     field, rng = Field((0.7,) * 5, 25, 8, families=2), np.random.default_rng(0)
-    reports = (field.report(*field.draw(rng)) for _ in range(150))
+    reports = (field.report(*field.draw(rng)) for _ in range(800))
     missed = sum(any(each.rank_low > 1 or each.rank_high < 5 for each in report.ranking) for report in reports)
-    assert stats.binomtest(missed, 150, 0.05, alternative="greater").pvalue > 0.01
+    assert_covers(1 - missed / 800, 800)
 
 
 def test_many_models_make_one_short_page_a_figure_and_a_table():

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, t
 
 import testsize as ts
 from benchmarks.scenarios import Risks, enriched
@@ -175,11 +175,15 @@ def test_few_disagreements_agree_with_the_sign_test(wins, rows):
     assert found.width > 3 / rows
 
 
-def test_a_dominant_cluster_is_named_and_costs_little():
+def test_a_dominant_cluster_is_named_and_its_cost_is_bounded(assert_covers):
     rng = np.random.default_rng(0)
     site = np.repeat(["big", *"abcdefghij"], [2000] + [50] * 10)
-    found = ts.interval("mean", rng.normal(size=2500), cluster=site)
-    assert found.width < 10 * found.se  # Kish's count alone leaves 1 degree of freedom, and 25 standard errors
+    studies = [ts.interval("mean", rng.normal(size=2500), cluster=site) for _ in range(800)]
+    assert_covers(np.mean([each.low < 0 < each.high for each in studies]), 800, most=0.99)
+    width, se = np.median([(each.width, each.se) for each in studies], axis=0)
+    assert width < 0.8 * 2 * t.isf(0.025, 1) * se  # Kish's count alone leaves 1 degree of freedom
+    assert width < 3 * 2 * t.isf(0.025, 9) / 500**0.5  # a regression check, against the ten small clusters alone
+    found = studies[0]
     assert "'big' holds 80%" in str(found)
     assert 'unit="cluster"' in str(found)
 

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from scipy.special import ndtr, ndtri
-from scipy.stats import binomtest
 from sklearn.metrics import roc_curve
 
 import testsize as ts
@@ -40,18 +39,20 @@ def test_the_estimate_is_that_of_the_returned_threshold(metric, options):
     assert chosen.estimate < chosen.high
 
 
-def test_intervals_cover_where_a_threshold_picked_by_hand_does_not():
+def test_intervals_cover_where_a_threshold_picked_by_hand_does_not(assert_covers):
     rng, donor, truth = np.random.default_rng(0), np.arange(1200) // 4, ndtr(1.5 - ndtri(0.9))
     misses = np.zeros(3, dtype=int)
-    for _ in range(200):
+    for _ in range(800):
         y = (rng.random(300) < 0.25)[donor]
         first, second = 1.5 * y + 0.8 * rng.normal(size=(2, 300))[:, donor] + 0.6 * rng.normal(size=(2, 1200))
         chosen = ts.interval("specificity", y, first, cluster=donor, at_sensitivity=0.9)
         by_hand = ts.interval("specificity", y, first, cluster=donor, threshold=chosen.threshold)
         tie = ts.compare("specificity", y, first, second, cluster=donor, at_sensitivity=0.9)
         misses += [not each.low <= value <= each.high for each, value in ((chosen, truth), (tie, 0), (by_hand, truth))]
-    assert all(binomtest(int(count), 200, 0.05, alternative="greater").pvalue > 0.05 for count in misses[:2])
-    assert misses[2] > 60
+    chosen, tie, by_hand = 1 - misses / 800
+    assert_covers(chosen, 800, "one model")
+    assert_covers(tie, 800, "a difference")
+    assert by_hand < 0.7
 
 
 def test_too_few_events_to_place_the_threshold_leave_the_lower_limit_near_0():

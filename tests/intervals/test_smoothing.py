@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from scipy.special import expit, logit
-from scipy.stats import binomtest
 
 import testsize as ts
 from benchmarks.validation import Calibrated, distances
@@ -30,11 +29,11 @@ def test_weights_count_as_repeated_rows_do(metric):
 
 
 @both
-def test_a_calibrated_model_is_not_called_miscalibrated(metric):
+def test_a_calibrated_model_is_not_called_miscalibrated(metric, assert_covers):
     rng, scenario = np.random.default_rng(0), Calibrated(100, 5, shared=0.5)
-    tables = (scenario.draw(rng) for _ in range(200))
+    tables = (scenario.draw(rng) for _ in range(800))
     alarms = sum(ts.interval(metric, each["y"], each["p"], cluster=each["cluster"]).low > 0 for each in tables)
-    assert binomtest(alarms, 200, 0.05, alternative="greater").pvalue > 0.05
+    assert_covers(1 - alarms / 800, 800)
     assert ts.interval(metric, Y, P, cluster=CLUSTER).low > 0.03
 
 

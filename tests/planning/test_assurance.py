@@ -34,11 +34,14 @@ ASSUMED = [
 ]
 
 
-@pytest.mark.parametrize(("metric", "stated"), ASSUMED)
-def test_each_planning_variance_is_that_of_the_real_interval(metric, stated):
-    found = ts.plan(metric, **stated, rows=1500, n_simulations=100, rng=0)
-    assert found.assurance.margin_median == pytest.approx(found.margin, rel=0.05)
-    assert found.assurance.coverage > 0.86
+def test_each_planning_variance_is_that_of_the_real_interval(assert_covers):
+    coverages = []
+    for seed, (metric, stated) in enumerate(ASSUMED):
+        found = ts.plan(metric, **stated, rows=1500, n_simulations=200, rng=seed)
+        assert found.assurance.margin_median == pytest.approx(found.margin, rel=0.05), (metric, stated)
+        assert found.assurance.coverage > 0.88, (metric, stated)  # so few runs show only a wrong true value
+        coverages.append(found.assurance.coverage)
+    assert_covers(np.mean(coverages), 200 * len(ASSUMED), most=0.96)
 
 
 def test_every_metric_of_one_outcome_has_a_planning_variance():

@@ -57,20 +57,21 @@ def test_more_censoring_needs_more_rows(metric):
     assert sizes == sorted(set(sizes))
 
 
-@pytest.mark.parametrize(
-    ("metric", "stated"),
-    [
+def test_plans_agree_with_their_simulations(assert_covers):
+    designs = [
         ("harrell_c", {"rows": 600}),
         ("uno_c", {"clusters": 40, "cluster_size": 15, "icc": 0.05, "competing": 0.2}),
         ("harrell_c", {"c_index": (0.77, 0.73), "correlation": 0.7, "rows": 800}),
         ("sensitivity", {"threshold": 0.2, "rows": 800}),
         ("calibration_slope", {"rows": 1500, "competing": 0.1}),
-    ],
-)
-def test_a_plan_agrees_with_its_simulation(metric, stated):
-    plan = ts.plan(metric, **STATED | stated, n_simulations=200, rng=0)
-    assert plan.assurance.margin_median == pytest.approx(plan.margin, rel=0.06)
-    assert plan.assurance.coverage > 0.9
+    ]
+    coverages = []
+    for seed, (metric, stated) in enumerate(designs):
+        plan = ts.plan(metric, **STATED | stated, n_simulations=200, rng=seed)
+        assert plan.assurance.margin_median == pytest.approx(plan.margin, rel=0.06), (metric, stated)
+        assert plan.assurance.coverage > 0.9, (metric, stated)
+        coverages.append(plan.assurance.coverage)
+    assert_covers(np.mean(coverages), 200 * len(designs), most=0.96)
 
 
 def test_the_power_to_tell_two_models_apart_holds():
