@@ -40,8 +40,6 @@ def test_jackknife_standard_errors(table, design, r):
 @pytest.mark.against("textbook")
 def test_textbook_intervals_on_independent_rows(table, r):
     for model, metric, by_method in cases(r):
-        if metric == "calibration_intercept_joint" and table.about["kind"] == "continuous":
-            continue  # ours is a sandwich error, where lm's is the model's
         for method, limits in by_method.items():
             found = table.result(model, metric, method=method)
             assert [found.low, found.high] == close(limits, metric), (model, metric, method)

@@ -121,14 +121,16 @@ class Line(_OfMoments):
             return fitted if slope else y_centre + y_total / mass - fitted * (x_centre + x_total / mass)
 
         super().__init__(sample, units, [x, y, x * x, x * y], value, UNBOUNDED)
-        self._slope, self.unbiased = slope, True
+        self._slope, self._x_centre, self.unbiased = slope, x_centre, True
 
     def model_se(self) -> tuple[float, float] | None:
+        """As a linear regression prints it."""
         _, x, y, *_ = self.columns
-        if not self._slope or len(x) < 3:
+        if len(x) < 3:
             return None
-        residual = y - self.estimate * x
-        return math.sqrt(dot(residual, residual) / (len(x) - 2) / dot(x, x)), len(x) - 2
+        residual = y - dot(x, y) / dot(x, x) * x
+        leverage = 1 / dot(x, x) if self._slope else 1 / len(x) + self._x_centre**2 / dot(x, x)
+        return math.sqrt(dot(residual, residual) / (len(x) - 2) * leverage), len(x) - 2
 
 
 class ObservedOverExpected(Totals):
