@@ -65,12 +65,8 @@ def chosen_rows(
     return selection
 
 
-def _as_list(pred: Prediction | Sequence[Prediction] | None) -> list[Prediction]:
-    return [] if pred is None else list(pred) if isinstance(pred, list | tuple) else [pred]  # type: ignore[list-item]
-
-
 def prediction_names(pred: Prediction | Sequence[Prediction] | None) -> list[str]:
-    return [name for each in _as_list(pred) for name in (each.values() if isinstance(each, Mapping) else [each])]
+    return [name for each in names_in(pred) for name in (each.values() if isinstance(each, Mapping) else [each])]
 
 
 def given_columns(table: pd.DataFrame, columns: Mapping[str, Any], selection: Selection) -> Columns:
@@ -79,7 +75,7 @@ def given_columns(table: pd.DataFrame, columns: Mapping[str, Any], selection: Se
         found = [column_of(table, name, role) for name in names]
         return (" + ".join(map(str, names)), found if len(found) > 1 else found[0]) if found else None
 
-    outcomes, models = names_in(columns["y"]), _as_list(columns["pred"])
+    outcomes, models = names_in(columns["y"]), names_in(columns["pred"])
     if len(outcomes) != 1 and (models or not outcomes):
         raise InputError(
             Option("y"),
@@ -99,8 +95,7 @@ def given_columns(table: pd.DataFrame, columns: Mapping[str, Any], selection: Se
             if len(set(model.values())) < len(model):
                 raise InputError(f"One column is given for two classes, in {dict(model)}. Give each class its own.")
         else:
-            values = column_of(table, model, "pred")
-            predictions[model] = values
+            predictions[model] = column_of(table, model, "pred")
     if len(predictions) < len(models) + len(outcomes) - 1 or outcomes[0] in predictions:
         raise InputError(
             "The same column is named twice among ", Option("y"), " and ", Option("pred"), ". Name each once."

@@ -6,18 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from testsize.evaluation.agenda import agenda_of
 from testsize.evaluation.assembling import report_on
-from testsize.evaluation.columns import (
-    Names,
-    Prediction,
-)
+from testsize.evaluation.columns import Names, Prediction
 from testsize.evaluation.locking import logged
 from testsize.evaluation.report import Report
 from testsize.evaluation.request import NOT_GIVEN, read_request
 from testsize.intervals.preparation.columns import prepare
-from testsize.intervals.request import (
-    MetricLike,
-    Options,
-)
+from testsize.intervals.request import MetricLike, Options
 
 if TYPE_CHECKING:
     from testsize.splitting import Manifest

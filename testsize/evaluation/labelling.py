@@ -56,7 +56,7 @@ def rows_to_score(
     staged, may_skip = locked is not None and locked.batches is not None, _needs_only_flagged(keywords, locked)
     if not (staged or may_skip):
         return Labelling(selection)
-    tested = table if selection.rows is None else table.iloc[selection.rows]
+    tested = selection.of(table)
     labelled = _labelled(tested, keywords)
     flagged = _flagged(tested, keywords, labelled) if may_skip and not labelled.all() else None
     everything, stage = np.ones(len(tested), dtype=bool), None

@@ -52,11 +52,7 @@ def check_samples(table: pd.DataFrame, selection: Selection, columns: Mapping[st
     """Refuse repeated rows that are no samples of one item, but other tasks' items or other ways to score it."""
     if long.most_samples == 1:
         return
-    table, model, item = (
-        table if selection.rows is None else table.iloc[selection.rows],
-        columns["model"],
-        columns["item"],
-    )
+    table, model, item = selection.of(table), columns["model"], columns["item"]
     keys = [pd.Series(column_of(table, name, "item").array) for name in (*model, *item)]
     for name in (name for name in TELLTALES if name in table.columns and name not in (*model, *item)):
         column = pd.Series(spelled_out(column_of(table, name, "item")).array)

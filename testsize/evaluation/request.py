@@ -7,13 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from testsize.evaluation import long_tables
-from testsize.evaluation.columns import (
-    ask_for_unit,
-    chosen_rows,
-    given_columns,
-    prediction_names,
-    ratio_columns,
-)
+from testsize.evaluation.columns import ask_for_unit, chosen_rows, given_columns, prediction_names, ratio_columns
 from testsize.evaluation.labelling import Labelling, rows_to_score
 from testsize.evaluation.thresholds import listed_thresholds
 from testsize.inputs.columns import as_table, names_in
@@ -141,7 +135,7 @@ def _opened_lock(
         return None, table
     from testsize.splitting import open_manifest
 
-    rows = table if selection.rows is None else table.iloc[selection.rows]
+    rows = selection.of(table)
     if keywords["item"] is not None:
         rows = long_tables.one_row_an_item(rows, keywords)
     locked = open_manifest(keywords["manifest"])

@@ -1,6 +1,6 @@
 """Tables and columns from lists, NumPy, pandas, polars or Arrow, with no value changed and no row mispaired."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from testsize.inputs.nested import fields_at, root_of
 from testsize.inputs.options import closest
-from testsize.support.arrays import Flags, Floats
+from testsize.support.arrays import Flags
 from testsize.support.errors import InputError
 from testsize.support.messages import Option, as_subject
-from testsize.support.wording import counted, quoted
+from testsize.support.wording import quoted
 
 # Kept as pandas holds it when that spares a copy, as for text and categories.
 Array = Any
@@ -80,9 +80,19 @@ def column_of(table: pd.DataFrame, name: Any, argument: str) -> pd.Series:
     return found
 
 
-def names_in(value: str | Sequence[str] | None) -> list[str]:
-    """An option that takes one column name or several, as a list."""
-    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]  # type: ignore[list-item]
+def columns_and_levels(table: pd.DataFrame, wanted: Callable[[Any, str], bool]) -> Iterator[tuple[Any, pd.Series]]:
+    """The columns, then the levels of the index, that are `wanted` by their name and NumPy's letter for their type."""
+    for place, (name, dtype) in enumerate(table.dtypes.items()):
+        if wanted(name, dtype.kind):  # taking each of a wide table's columns would be slow
+            yield name, table.iloc[:, place]
+    for level in map(table.index.get_level_values, range(table.index.nlevels)):
+        if wanted(level.name, level.dtype.kind):
+            yield level.name, pd.Series(level)
+
+
+def names_in(value: Any) -> list[Any]:
+    """An option that takes one name or several, as a list."""
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
 
 
 def as_array(values: Any, name: str) -> Array:
@@ -172,22 +182,6 @@ def printed(column: pd.Series) -> pd.Series:
     if gaps.any():
         texts[gaps] = None
     return texts
-
-
-def as_numbers(column: Array, name: str) -> Floats:
-    """Finite floats, from a column with nothing missing."""
-    if not is_numeric(column):
-        texts = [value for value in column if not isinstance(value, int | float | np.number)]
-        raise InputError(
-            name,
-            f" must hold numbers, but has {counted(len(texts), 'other value')}, such as {quoted(texts[:1])}. Convert "
-            "the column, or name another.",
-        )
-    numbers = np.require(np.asarray(column, dtype=np.float64), requirements="C")
-    if not np.isfinite(numbers).all():
-        count = np.count_nonzero(~np.isfinite(numbers))
-        raise InputError(name, f" has {counted(count, 'infinite value')}. Replace them, or remove those rows.")
-    return numbers
 
 
 def missing_in(column: Array) -> Flags:

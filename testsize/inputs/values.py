@@ -93,7 +93,7 @@ class Values:
         """The labels or numbers, in order. Whole numbers come back as int, however they were stored."""
         return sorted(map(plain_label, self.groups.labels.tolist()))
 
-    places_among = staticmethod(places_of)
+    places_among = staticmethod(places_of)  # for `outcomes/`, which must not import pandas
 
     def places_of(self, wanted: Sequence[Any]) -> list[int | None]:
         """Where each of `wanted` is in `distinct`, however it was spelled."""

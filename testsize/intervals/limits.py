@@ -105,9 +105,8 @@ def _variance_function(summary: Summary, se: float, side: int) -> tuple[float, f
     room, behind = (high - summary.estimate, summary.estimate - low)[::side]
     room, behind = max(room + summary.step, 1e-300), behind + summary.step
     acted: tuple[str, ...] = ()
-    slope = (
-        se**2 / behind if behind > 0 else 0.0
-    )  # the variance vanishes at both ends of the range, as a binomial's does
+    # The variance vanishes at both ends of the range, as a binomial's does.
+    slope = se**2 / behind if behind > 0 else 0.0
     if summary.trials and 0 < behind < room and (clustering := _beta_binomial_slope(summary, se)) > 1e-9 * slope:
         slope, acted = slope + clustering, ("beta_binomial",)
     if (skewed := side * se * _working_skewness(summary)) > slope + 1e-9 * se:

@@ -31,8 +31,6 @@ if TYPE_CHECKING:
     from testsize.planning.pilots.measuring import Pilot
     from testsize.planning.simulation.populations import Population
 
-SIDES = {"greater": 1, "higher": 1, "less": -1, "lower": -1}
-
 
 @dataclass(frozen=True)
 class Question:
@@ -244,9 +242,9 @@ def _goal(stated: Specification, forecast: Forecast) -> tuple[str, Goal]:
         )
 
     null: float | None
-    good = SIDES.get(alternative or "") or SIDES.get(metric.better or "", 0)
+    good = ALTERNATIVES.get(alternative or "") or metric.good_side
     if allowed is not None:
-        if not good or alternative == "two-sided" or good != SIDES.get(metric.better or "", good):
+        if not good or alternative == "two-sided" or good != (metric.good_side or good):
             raise InputError(
                 f"Non-inferiority is one-sided, in the good direction for {metric.name}. Use ",
                 Option("alternative", "greater"),

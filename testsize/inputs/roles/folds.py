@@ -12,8 +12,10 @@ import pandas as pd
 import pyarrow as pa
 
 from testsize.inputs.cells import Column, Conventions, is_text
+from testsize.inputs.columns import columns_and_levels
 from testsize.inputs.groups import Groups
 from testsize.inputs.roles.partitions import Partitions, Selection, Use, select_part, spread_rows, use_of
+from testsize.inputs.roles.spellings import spaced
 from testsize.inputs.roles.texts import MISSING_WORDS, Texts
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
@@ -21,22 +23,8 @@ from testsize.support.messages import Message, Option, joined
 
 _FOLD_WORDS = {"fold", "folds", "kfold", "cv", "cvfold", "foldid", "resample"}
 _REPEAT_WORDS = {"repeat", "repeats", "repetition"}
-_FILLERS = {
-    "k",
-    "id",
-    "idx",
-    "index",
-    "no",
-    "nr",
-    "num",
-    "number",
-    "outer",
-    "test",
-    "val",
-    "validation",
-    "split",
-    "oof",
-}
+_FILLERS = {"k", "id", "idx", "index", "no", "nr", "num", "number"}
+_FILLERS |= {"outer", "test", "val", "validation", "split", "oof"}
 _NUMBERED = re.compile(r"(?i)[a-z]*[\W_]?\d+(\.0)?|[a-z]")
 _SPELLED_OUT = re.compile(r"(?i)(?:.*[\W_\d])?(?:k|cv)?fold[\W_]?\d+(?:[\W_].*)?")
 _REPEAT_IN_LABEL = re.compile(r"(?i)rep(?:eat)?[\W_]?(\d+)")
@@ -45,7 +33,7 @@ FIRST_CELLS = 20
 
 
 def _words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())) - _FILLERS
+    return set(re.findall(r"[^\W\d_]+", spaced(name))) - _FILLERS
 
 
 def _is_named_for_folds(name: str) -> bool:
@@ -79,14 +67,17 @@ def _holds_folds(column: Column) -> bool:
 
 def _columns(table: pd.DataFrame, taken: Collection[Any], rows: Ints | None) -> list[Column]:
     """The selected rows of the columns, and levels of the index, that could hold folds or repeats."""
+
+    def may_hold_them(name: Any, kind: str) -> bool:
+        return name not in (None, *taken) and (
+            kind in "OUST" or bool(_words(str(name)) & (_FOLD_WORDS | _REPEAT_WORDS))
+        )
+
     found, sampled = [], spread_rows(len(table) if rows is None else len(rows))[:FIRST_CELLS]
-    levels = [(name, table.index.get_level_values(place)) for place, name in enumerate(table.index.names) if name]
-    for place, (name, kind) in enumerate([*table.dtypes.items(), *((name, level.dtype) for name, level in levels)]):
-        if name not in taken and (kind.kind in "OUST" or _words(str(name)) & (_FOLD_WORDS | _REPEAT_WORDS)):
-            cells = table.iloc[:, place] if place < table.shape[1] else pd.Series(levels[place - table.shape[1]][1])
-            first = cells.iloc[sampled if rows is None else rows[sampled]]
-            if len(first) and could_be_folds(Column.of(str(name), first, Conventions())):
-                found.append(Column.of(str(name), cells if rows is None else cells.iloc[rows], Conventions()))
+    for name, cells in columns_and_levels(table, may_hold_them):
+        first = cells.iloc[sampled if rows is None else rows[sampled]]
+        if len(first) and could_be_folds(Column.of(str(name), first, Conventions())):
+            found.append(Column.of(str(name), cells if rows is None else cells.iloc[rows], Conventions()))
     return found
 
 
@@ -155,14 +146,8 @@ def select_folded(fold: Column, candidates: Sequence[Partitions], part: Any) -> 
         inside = ~np.isin(labels.codes, unused)
     # All development rows train some fold's model, so their label says nothing. Where a table lists each fold's
     # training rows too, the label does, and `part` must pick.
-    if (
-        not (
-            open_ones := [
-                each for each in candidates if each.name != fold.name and not _marks_development(each, inside)
-            ]
-        )
-        and candidates
-    ):
+    open_ones = [each for each in candidates if each.name != fold.name and not _marks_development(each, inside)]
+    if candidates and not open_ones:
         if part not in (None, "all") and use_of(str(part)) != Use.TRAIN:
             raise InputError(
                 Option("fold"),

@@ -13,8 +13,9 @@ import numpy as np
 import pandas as pd
 
 from testsize.inputs.cells import Column, Conventions, is_text
+from testsize.inputs.columns import columns_and_levels
 from testsize.inputs.groups import Groups
-from testsize.inputs.roles.spellings import places_of, spelling_keys
+from testsize.inputs.roles.spellings import places_of, spaced, spelling_keys
 from testsize.inputs.roles.texts import MISSING_WORDS, Texts
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
@@ -48,8 +49,7 @@ SAMPLED_ROWS = 2000
 
 
 def _words(text: Any) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(text)).casefold()
-    joined = re.sub(r"\b(hold|held|cross)[\W_]*(out|validation)", r"\1\2", spaced.replace("_", " "))
+    joined = re.sub(r"\b(hold|held|cross)[\W_]*(out|validation)", r"\1\2", spaced(text).replace("_", " "))
     return [word for word in re.findall(r"[^\W\d]+", re.sub(r"(?<=\w)set\b", "", joined)) if word not in _FILLERS]
 
 
@@ -64,7 +64,7 @@ def use_of(label: str) -> Use | None:
 
 
 def _is_named_for_it(name: str) -> bool:
-    return bool(_NAMES.intersection(re.split(r"[^a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())))
+    return bool(_NAMES.intersection(re.split(r"[^a-z]+", spaced(name))))
 
 
 def _flag_use(name: str) -> Use | None:
@@ -134,7 +134,7 @@ class Partitions:
 
 
 def read_partitions(column: Column) -> Partitions:
-    """ "Train" and "train" are one partition, under the spelling that sorts last."""
+    """Labels such as "Train" and "train" are one partition, under the spelling that sorts last."""
     texts = Texts.of(column)
     texts = texts.without(texts.among(MISSING_WORDS))
     if (count := len(texts.distinct.drop_null())) > MOST_PARTITIONS:
@@ -185,15 +185,15 @@ def partitions_in(column: Column) -> Partitions | None:
 
 def find_partitions(table: pd.DataFrame, taken: Collection[Any] = ()) -> list[Partitions]:
     """A table's partition columns and levels of its index, apart from those `taken` as outcomes and predictions."""
+
+    def may_be_one(name: Any, kind: str) -> bool:
+        return name not in taken and len(table) > 0 and (kind in "OUST" or _flag_use(str(name)) is not None)
+
     found, rows = [], spread_rows(len(table))
-    levels = [(name, table.index.get_level_values(place)) for place, name in enumerate(table.index.names)]
-    kinds = [*table.dtypes.items(), *(("index" if name is None else name, level.dtype) for name, level in levels)]
-    for place, (name, kind) in enumerate(kinds):
-        if name not in taken and len(table) and (kind.kind in "OUST" or _flag_use(str(name)) is not None):
-            given = table.iloc[:, place] if place < table.shape[1] else levels[place - table.shape[1]][1]
-            column = Column.of(str(name), given, Conventions())
-            if could_be_partition(column.take(rows)) and (partitions := partitions_in(column)):
-                found.append(partitions)
+    for name, cells in columns_and_levels(table, may_be_one):
+        column = Column.of("index" if name is None else str(name), cells, Conventions())
+        if could_be_partition(column.take(rows)) and (partitions := partitions_in(column)):
+            found.append(partitions)
     # The column that `split` writes outranks its folds, and any older split in the table.
     return [each for each in found if each.name.casefold() == "partition"] or found
 
@@ -207,6 +207,9 @@ class Selection:
     partition: str | None = None
     part: str | None = None
     warning: str | None = None
+
+    def of(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table if self.rows is None else table.iloc[self.rows]
 
 
 def select_part(candidates: Sequence[Partitions], part: Any, total: int) -> Selection:

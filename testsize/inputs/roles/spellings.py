@@ -1,5 +1,6 @@
 """When two texts are one label."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -27,6 +28,11 @@ def spelling_keys(texts: pa.Array) -> pa.Array:
         texts = pc.replace_substring_regex(texts, r"\s+", " ")
         texts = pc.replace_substring_regex(texts, r"^(-?\d+)\.0+$|(\pL)\.$", r"\1\2")
     return pc.utf8_upper(texts)
+
+
+def spaced(name: object) -> str:
+    """A name or label in lower case, with a space at each step of its camel case."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).casefold()
 
 
 def keys_of(labels: Sequence[Any]) -> list[str]:

@@ -151,7 +151,7 @@ def open_table(
     """
     conventions = Conventions(decimal, date_format, na, lookalikes)
     given = [(labels, LABEL), (columns, OUTCOME), (ids, ID), (numbers, NUMBER), (times, TIME), (dates, DATE)]
-    roles = {str(name): role for names, role in given for name in names_in(names) if name is not None}  # type: ignore[arg-type]
+    roles = {str(name): role for names, role in given for name in names_in(names) if name is not None}
     if only and not roles:
         raise InputError(
             Option("only", True), " loads the named columns, but none was named. Name some, or leave it out."

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from testsize.inputs.columns import as_numbers
+from testsize.inputs.cells import Column, Conventions
+from testsize.inputs.roles.numbers import read_numbers
 from testsize.splitting.columns.keys import complete, id_groups
 from testsize.splitting.columns.units import Grouping
 from testsize.splitting.designs.balance import Balanced, Cut
 from testsize.splitting.sizes import Size
 from testsize.support.arrays import Flags, Floats
 from testsize.support.errors import InputError
-from testsize.support.messages import Message, Option
+from testsize.support.messages import Option
 from testsize.support.wording import plain_number
 
 EARTH_RADIUS = 6371.0088  # the mean, in km
@@ -35,12 +36,8 @@ def read_space(table: pd.DataFrame, names: Sequence[str], block_size: float, buf
             Option("degrees"),
             ", longitude and latitude.",
         )
-    x, y = (
-        as_numbers(
-            complete(table, name, "coordinates").array, Message("The ", Option("coordinates"), f" column {name!r}")
-        )
-        for name in names
-    )
+    columns = (Column.of(str(name), complete(table, name, "coordinates"), Conventions()) for name in names)
+    x, y = (read_numbers(column).floats() for column in columns)
     points, reach, widths = np.column_stack([x, y]), buffer, np.full(len(x), block_size)
     if degrees and (np.abs(y).max() > 90 or np.abs(x).max() > 360):
         raise InputError(

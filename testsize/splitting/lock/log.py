@@ -14,9 +14,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from testsize.support.errors import InputError
-from testsize.support.files import Output, user_path, write
+from testsize.support.files import WAIT_SECONDS, Output, user_path, write
 
-WAIT_SECONDS = 60
 Entry = dict[str, Any]
 ENTRY_KEYS = {"look", "rows", "manifest", "outcome", "predictions", "threshold"}
 STAGE = {"number": int, "stop": bool, "batches": list}
