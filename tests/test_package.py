@@ -50,7 +50,8 @@ def kernels(tmp_path, monkeypatch):
 
 def test_a_cached_kernel_follows_changes_in_other_files(kernels, tmp_path):
     imports = "from testsize.kernels import LANES, kernel\n"
-    (kernels / "inner.py").write_text(f"{imports}@kernel\ndef divided(x): return 1 / x")
+    imports += "from testsize.support.arrays import BLOCK\n"
+    (kernels / "inner.py").write_text(f"{imports}@kernel\ndef divided(x): return BLOCK / x")
     (kernels / "outer.py").write_text(
         f"{imports}from .inner import divided\n@kernel\ndef both(x): return LANES, divided(x)"
     )
@@ -69,8 +70,9 @@ except ZeroDivisionError:
 
     assert python(code, cwd=tmp_path).split() == ["compiled", "64", "inf"]
     assert python(code, cwd=tmp_path).split() == ["64", "inf"]
-    assert run_after("inner.py", "1 / x", "-1 / x") == ["compiled", "64", "-inf"]
-    assert run_after("__init__.py", "LANES = 64", "LANES = 32") == ["compiled", "32", "-inf"]
+    assert run_after("inner.py", "BLOCK / x", "-BLOCK / x") == ["compiled", "64", "-inf"]
+    assert run_after("../support/arrays.py", "BLOCK = ", "BLOCK = -") == ["compiled", "64", "inf"]
+    assert run_after("__init__.py", "LANES = 64", "LANES = 32") == ["compiled", "32", "inf"]
     assert run_after("__init__.py", 'error_model="numpy"', 'error_model="python"') == ["compiled", "raised"]
 
 
@@ -121,8 +123,7 @@ for rows, units in ((8, 4), (301, 7), (3001, 700), (100_003, 90)):
 def test_one_entry_adds_a_metric_everywhere():
     """The miss rate is 1 less the sensitivity, which scikit-learn puts at 245 of 346 for the example at 0.3."""
     code = """
-import json, testsize as ts
-from click.testing import CliRunner
+import contextlib, io, json, testsize as ts
 from testsize.inputs.outcomes import Binary
 from testsize.cli import main
 from testsize.metrics import METRICS, Metric
@@ -134,11 +135,12 @@ def miss_rate(sample, units):
 METRICS["miss_rate"] = Metric("miss_rate", "miss rate", {Binary: miss_rate}, better="lower", proportion=True)
 table, options = ts.example(), {"threshold": 0.3, "cluster": ts.example()["donor"]}
 found = ts.interval("miss_rate", table["y"], table["p"], **options)
-shown = CliRunner().invoke(main, "evaluate --example --threshold 0.3 --json").stdout
+with contextlib.redirect_stdout(io.StringIO()) as shown:
+    main("evaluate --example --threshold 0.3 --json".split(), standalone_mode=False)
 print(
     found.estimate,
     ts.compare("miss_rate", table["y"], table["p"], 0 * table["p"], **options).estimate + 1,
-    json.loads(shown)["metrics"]["miss_rate"]["estimate"],
+    json.loads(shown.getvalue())["metrics"]["miss_rate"]["estimate"],
     ts.plan(pilot=found, margin=0.1).expected,
 )
 """

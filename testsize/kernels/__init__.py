@@ -12,14 +12,17 @@ import numpy as np
 from numba.core import event
 from numba.extending import is_jitted
 
+from testsize.support import arrays
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Resamples are worked on this many at a time, one in each vector lane.
 LANES = 64
 
 # numba caches a kernel by its name, and renews it only when its own file changes. The options, constants and kernels of
-# the other files here are compiled into it too, so its name ends in a checksum of them all.
-_SOURCES = zlib.crc32(b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("[!.]*.py"))))
+# the files that it may import are compiled into it too, so its name ends in a checksum of them all.
+_FILES = [Path(arrays.__file__), *sorted(Path(__file__).parent.rglob("[!.]*.py"))]
+_CHECKSUM = zlib.crc32(b"".join(file.read_bytes() for file in _FILES))
 
 
 def kernel(function: Function) -> Function:
@@ -33,7 +36,7 @@ def vector_kernel(function: Function) -> Function:
 
 
 def _compiled(function: Function, fastmath: bool | set[str]) -> Function:
-    function.__qualname__ += f"_{_SOURCES:08x}"
+    function.__qualname__ += f"_{_CHECKSUM:08x}"
     jit = partial(numba.njit, function, nogil=True, error_model="numpy", fastmath=fastmath)
     try:
         compiled = jit(cache=True)
