@@ -85,11 +85,11 @@ class Texts:
     def groups(self, spellings: pa.Array | None = None) -> Groups:
         """The rows, with each distinct text replaced by its spelling, and -1 where it is missing."""
         if spellings is None and not (self.repeats or self.distinct.null_count):
-            return Groups(self.codes.astype(np.int64), pd.array(self.distinct, dtype="str"))
+            return Groups(self.codes.astype(np.int64), pd.array(self.distinct, dtype="string[pyarrow]"))
         encoded = (self.distinct if spellings is None else spellings).dictionary_encode()
         return Groups(
             encoded.indices.fill_null(-1).to_numpy().astype(np.int64)[self.codes],
-            pd.array(encoded.dictionary, dtype="str"),
+            pd.array(encoded.dictionary, dtype="string[pyarrow]"),
         )
 
     @property
