@@ -118,7 +118,8 @@ class Visitor:
     def rows(self):
         """The rows of the page's tables."""
         lines = re.findall(r"(?s)<tr>(.*?)</tr>", self.markup)
-        return [[html.unescape(cell) for cell in re.findall(r"<t[dh][^>]*>(.*?)</t[dh]>", line)] for line in lines]
+        rows = [re.findall(r"<t[dh][^>]*>(.*?)</t[dh]>", line) for line in lines]
+        return [[" ".join(html.unescape(cell).split()) for cell in row] for row in rows]
 
     def code(self, language):
         (found,) = [each.value for each in self.app.code if each.language == language]

@@ -37,16 +37,16 @@ def test_suggestions_wait_for_confirmation_and_a_changed_input_hides_the_old_res
 
 def test_the_naive_interval_stands_beside_the_honest_one(example):
     example.set("Site", None).press("Evaluate")
-    header, auc = example.rows[:2]
+    start = next(place for place, row in enumerate(example.rows) if "Ignoring donors" in row)
+    auc = example.rows[start + 1]
     honest = ts.interval("auc", EXAMPLE["y"], EXAMPLE["p"], cluster=EXAMPLE["donor"])
     naive = ts.interval("auc", EXAMPLE["y"], EXAMPLE["p"])
-    assert header[:4] == ["Metric", "Estimate", "95% CI", "Naive interval"]
-    assert auc[2:4] == [f"{found.low:.3f} to {found.high:.3f}" for found in (honest, naive)]
+    assert [auc[2], auc[-1]] == [f"{found.low:.3f} to {found.high:.3f}" for found in (honest, naive)]
 
 
 def test_each_part_of_the_report_has_its_tab(example):
     example.set("Predictions", ["p", "p_simple"]).press("Evaluate")
-    assert sum("Naive interval" in row for row in example.rows) == 2
+    assert sum("Ignoring donors" in row for row in example.rows) == 2
     for tab, text, figures in [("Comparison", "minus", 0), ("Sites", "North", 1), ("Subgroups", "female", 1)]:
         assert text in example.open("evaluate.tab", tab).text
         assert len(example.app.get("plotly_chart")) == figures

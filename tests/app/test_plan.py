@@ -125,9 +125,9 @@ def test_a_pilot_never_changes_who_the_model_is_for(visit):
     visitor = visit().set("Assumptions come from", "pilot").set("Use the example table", True)
     plan = reproduced(visitor)
     assert (plan.solved_for, plan.clusters_per_site) == ("sites", 60)
-    assert f"{plan.sites} sites" in visitor.answer
+    assert f"{plan.sites} hospitals" in visitor.answer
     rows = visitor.go("tradeoffs").open("tradeoffs.tab", "Cheapest design").rows
-    assert rows[1][:2] == ["Sites", str(plan.sites)]
+    assert rows[1][:2] == ["Hospitals", str(plan.sites)]
     assert rows[-2][:2] == ["Margin", f"{plan.margin:.3g}"]
     assert visitor.set(WHO, "clusters").set("Every row is independent", True).answer is None
 

@@ -179,7 +179,7 @@ def test_several_thresholds_and_a_chosen_claim_stay_on_the_page(risks):
         str(ts.evaluate(risks, threshold=[0.3, 0.45], site="hospital", claim="new_site", **options)).split()
     )
     assert "0.45" in text
-    assert text.index("New site: ") < text.index("The intervals are about this fixed model's value on new data")
+    assert text.index("New hospital: ") < text.index("The intervals are about this fixed model's value on new data")
 
 
 def test_many_models_have_no_curves(risks):
@@ -192,10 +192,10 @@ def test_many_models_have_no_curves(risks):
 
 def test_one_or_two_models_keep_their_own_page():
     assert ranked(scores([0])).ranking == ()
-    assert "Leaderboard" not in str(ranked(scores([0, 1])))
+    assert "Leaderboard" not in ranked(scores([0, 1])).to_text()
 
 
 def test_sites_subgroups_and_a_chosen_baseline_stay_on_the_page(risks):
     options = {"y": "y", "pred": ["p", "p_simple", "blurred", "half"], "cluster": "donor", "metrics": ["auc", "brier"]}
-    text = str(ts.evaluate(risks.assign(half=risks["p"] / 2), site="hospital", by="sex", baseline="p", **options))
-    assert all(part in text for part in ("Other metrics", "Average site", "female (", "'half' minus 'p'"))
+    text = ts.evaluate(risks.assign(half=risks["p"] / 2), site="hospital", by="sex", baseline="p", **options).to_text()
+    assert all(part in text for part in ("Other metrics", "Average hospital", "female (", "'half' minus 'p'"))

@@ -48,16 +48,23 @@ def test_an_allowance_for_unsampled_rows_is_named_where_it_is_made():
     assert "Fay and Feuer" not in methods(table | {"w": np.where(table["y"], 1, 30)}, "sensitivity", sample_weight="w")
 
 
-def test_mover_is_named_with_the_metrics_that_used_it():
-    assert "Zou and Donner 2008), for MCC." in methods(EXAMPLE, "auc", "f1", "mcc", cluster="donor")
+def test_mover_is_named_only_where_it_was_used():
+    sentences = methods(EXAMPLE, "auc", "f1", "mcc", cluster="donor").split(". ")
+    assert [("AUC" in each) for each in sentences if "MOVER" in each] == [False]
     assert "MOVER" not in methods(EXAMPLE, "auc", "f1", cluster="donor")
 
 
-def test_a_family_is_named_only_if_the_step_acted_on_all_of_it():
-    others = ("auc", "brier", "log_loss", "oe_ratio", "calibration_slope")
-    whole = methods(EXAMPLE, *others, "accuracy", "ppv", "npv")
-    assert "for a proportion was used, for threshold metrics." in whole
-    assert "Zou and Donner 2008), for MCC." in methods(EXAMPLE, *others, "accuracy", "ppv", "mcc")
+def test_the_paragraph_cites_every_step_that_acted_and_no_other():
+    report = ts.evaluate(EXAMPLE, y="y", pred=["p", "p_simple"], cluster="donor", site="hospital", by="sex")
+    acted = {name for each in report.findings for name in getattr(each.result, "steps", ())}
+    words = {"unit": "donor", "units": "donors", "site": "hospital", "sites": "hospitals", "resamples": "2,000"}
+    assert {name for name, step in STEPS.items() if step.phrase.format(**words)[1:] in report.methods} == acted
+    assert len(report.methods.split()) < 300
+
+
+def test_the_full_report_gives_each_metric_s_own_method():
+    report = ts.evaluate(EXAMPLE, y="y", pred="p", cluster="donor", metrics=["auc", "mcc"])
+    assert f"MCC: {report['mcc'].description}" in " ".join(report.to_text().split())
 
 
 def test_the_design_and_a_named_method_are_recorded():

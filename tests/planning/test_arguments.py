@@ -77,7 +77,8 @@ def test_each_argument_changes_the_plan_and_survives_json(stated, name, value):
 
 def test_no_argument_is_left_untested():
     changed = {name for _, changes in CHANGES for name in changes}
-    assert set(inspect.signature(ts.plan).parameters) - changed == {"pilot", "n_jobs"}  # in the other files
+    elsewhere = {"pilot", "n_jobs", "cluster_noun", "site_noun"}
+    assert set(inspect.signature(ts.plan).parameters) - changed == elsewhere
 
 
 @pytest.mark.parametrize(

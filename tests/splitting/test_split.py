@@ -22,7 +22,7 @@ def test_600_people_in_6_clinics_give_20_from_each(option, seed):
     parts = split(table, test=0.2, rng=seed, **{option: "clinic"})
     assert table.loc[parts.test, "clinic"].value_counts().to_dict() == dict.fromkeys("ABCDEF", 20)
     assert parts.claim == "new_individuals"
-    assert ("at the same sites" in parts.statement) == (option == "site")
+    assert ("at the same clinics" in parts.statement) == (option == "site")
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -128,8 +128,8 @@ def test_the_claim_decides_whether_sites_are_shared(cohort):
     new = split(cohort, cluster="donor", site="hospital", claim="new_sites", rng=0)
     assert same.partition.groupby(cohort["hospital"]).nunique().eq(2).all()
     assert new.partition.groupby(cohort["hospital"]).nunique().eq(1).all()
-    assert "new sites" in new.statement
-    assert any("one site" in warning for warning in new.warnings)
+    assert "new hospitals" in new.statement
+    assert any("one hospital" in warning for warning in new.warnings)
 
 
 def test_a_site_too_small_to_share_is_named(donors):

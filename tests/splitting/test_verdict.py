@@ -97,7 +97,7 @@ def test_few_donors_left_to_train_on_is_said_first(donors):
     table = donors([30_000, 15_000, 4000, 3500, 3000, 2000, 1000, 700, 400, 300, 60, 40])
     parts = split(table, cluster="donor", test=0.25, rng=0)
     assert table["donor"][parts.development].nunique() == 2
-    assert headline(parts).startswith("Only 2 of the 12 clusters") and "test_clusters=3" in headline(parts)
+    assert headline(parts).startswith("Only 2 of the 12 donors") and "test_clusters=3" in headline(parts)
     assert not split(table, cluster="donor", test_clusters=3, rng=0).drawbacks
 
 

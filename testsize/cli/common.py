@@ -113,7 +113,7 @@ def comma_separated(ctx: click.Context, option: click.Parameter, values: Sequenc
     return tuple(name.strip() for names in values for name in names.split(","))
 
 
-def emit(result: Result, as_json: bool, save: Sequence[Path]) -> None:
+def emit(result: Result, as_json: bool, save: Sequence[Path], *, full: bool = True) -> None:
     """Print a result, and write its files even if a pipe closes early."""
     try:
         if as_json:
@@ -121,7 +121,7 @@ def emit(result: Result, as_json: bool, save: Sequence[Path]) -> None:
         else:
             from testsize.display.terminal import show
 
-            show(result, running_spelling())
+            show(result, running_spelling(), full=full)
     finally:
         if save:
             write(*saved(result, save))

@@ -116,6 +116,7 @@ def _pairs(ctx: click.Context, option: click.Parameter, values: Sequence[str]) -
 @click.option("--part", metavar="LABEL", help="The rows to score: test, another of that column's labels, or all.")
 @click.option("--manifest", type=click.Path(exists=True, dir_okay=False), help="A split's manifest, to log this look.")
 @reading_options
+@click.option("--full", is_flag=True, help="Print every metric and table, and not only the summary.")
 @output_options
 def evaluate(
     files: Sequence[str],
@@ -123,6 +124,7 @@ def evaluate(
     independent: bool,
     curves: Path | None,
     reading: dict[str, Any],
+    full: bool,
     as_json: bool,
     save: Sequence[Path],
     **given: Any,
@@ -172,7 +174,7 @@ def evaluate(
         report = ts.evaluate(table, **options)
         if curves:
             report.curves.save(curves)
-        emit(report, as_json, save)
+        emit(report, as_json, save, full=full)
     if report.passed is False:
         raise click.exceptions.Exit(NOT_PASSED)
 

@@ -67,6 +67,8 @@ _OF_PLAN: list[tuple[str, dict[str, Any], str]] = [
     ("--sites", _COUNT, "Its sites, for a claim about new sites."),
     ("--clusters-per-site", _NUMBER, "The mean number of clusters at a site."),
     ("--site-size-cv", _NUMBER, "Their SD over their mean."),
+    ("--cluster-noun", {"metavar": "WORD"}, "What to call a cluster, such as donor. A pilot's column supplies it."),
+    ("--site-noun", {"metavar": "WORD"}, "What to call a site, such as hospital."),
     ("--row-cost", _NUMBER, "With costs, sizes left open give the cheapest design."),
     ("--cluster-cost", _NUMBER, "The cost of a cluster, without its rows."),
     ("--site-cost", _NUMBER, "The cost of a site, without its clusters."),

@@ -7,12 +7,13 @@ Every string here is plain text, which may hold users' labels: escaping is the d
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from testsize.display.alignment import aligned, has_numbers
 from testsize.support.messages import Spelling, worded
 
 if TYPE_CHECKING:
@@ -25,7 +26,11 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\ud
 
 @dataclass(frozen=True)
 class Heading:
+    """Starts a section, which runs to the next heading."""
+
     text: str
+    topic: str = ""  # a fixed name for the section, since `text` may hold the user's words
+    folded: bool = False  # a detail: left out of the summary, and closed at first on a web page
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     caption: str = ""
-    text_columns: int = 1  # this many columns align left, and the rest right
+    text_columns: int = 1  # this many columns hold names, whatever they look like
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,37 @@ Block = Heading | Paragraph | Notes | Table | Code | Figure
 class Document:
     title: str
     blocks: Sequence[Block]
+
+    @property
+    def has_folds(self) -> bool:
+        return any(isinstance(block, Heading) and block.folded for block in self.blocks)
+
+    def sections(self) -> list[tuple[Heading | None, list[Block]]]:
+        """The opening blocks, which have no heading, and then each heading with its own."""
+        found: list[tuple[Heading | None, list[Block]]] = [(None, [])]
+        for block in self.blocks:
+            if isinstance(block, Heading):
+                found.append((block, []))
+            else:
+                found[-1][1].append(block)
+        return found
+
+    def without_figures(self) -> Document:
+        """For a form that cannot draw them. A heading that had only figures goes too."""
+        kept: list[Block] = []
+        for heading, blocks in self.sections():
+            rest = [block for block in blocks if not isinstance(block, Figure)]
+            kept += [heading, *rest] if heading and (rest or not blocks) else rest
+        return Document(self.title, kept)
+
+    def summary(self, way_to_rest: str) -> Document:
+        """Without the folded sections. If there are any, it ends by saying how to get them."""
+        if not self.has_folds:
+            return self
+        kept: list[Block] = []
+        for heading, blocks in self.sections():
+            kept += blocks if heading is None else [] if heading.folded else [heading, *blocks]
+        return Document(self.title, [*kept, Paragraph(f"This is a summary. For everything, {way_to_rest}.")])
 
 
 def pages_of(result: Result) -> ModuleType:
@@ -109,9 +145,38 @@ def visible(text: str, *, keep_lines: bool = False) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], re.sub(r"[\t\r\n]+", " ", text))
 
 
+class Column(NamedTuple):
+    """A table's column, ready to draw. Numbers are padded so that their digits line up."""
+
+    title: str
+    cells: list[str]
+    of_numbers: bool
+
+
+def columns_of(table: Table) -> list[Column]:
+    found = []
+    for place, column in enumerate(zip(table.columns, *table.rows, strict=True)):
+        title, *cells = map(visible, column)
+        of_numbers = place >= table.text_columns and has_numbers(cells)
+        found.append(Column(title, aligned(cells) if of_numbers else cells, of_numbers))
+    return found
+
+
+def section(text: str, topic: str, blocks: Iterable[Block]) -> list[Block]:
+    """A folded section, or nothing if it would be empty."""
+    blocks = list(blocks)
+    return [Heading(text, topic, folded=True), *blocks] if blocks else []
+
+
+def remarks(items: Sequence[str], *, warning: bool = False) -> list[Block]:
+    """Notes, or nothing if there are none."""
+    return [Notes(items, warning)] if items else []
+
+
 def filled_table(columns: list[str], rows: list[list[str]], caption: str = "", text_columns: int = 1) -> Table:
     """A table without the columns that have nothing in them."""
     kept = [place for place in range(len(columns)) if any(row[place] for row in rows)]
+    text_columns = sum(place < text_columns for place in kept)
     return Table(
         [columns[place] for place in kept], [[row[place] for place in kept] for row in rows], caption, text_columns
     )

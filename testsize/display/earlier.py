@@ -25,7 +25,7 @@ _INTERVAL = Kind(
     "interval",
     "metric estimate low high se design_effect notes",
     r"metric,estimate,low,high,margin,se,.*",
-    r"The .{,200} was .{,200}% CI .{,400} Method: ",
+    r"The .{,200} was .{,200}% (CI|lower limit|upper limit) .{,400} Method: ",
 )
 KINDS = {
     "Interval": _INTERVAL,
@@ -34,7 +34,7 @@ KINDS = {
         "interval for a new site",
         "metric estimate between_sd average sites notes",
         r"site,rows,events,clusters,estimate,low,high,.*",
-        r"At a new site, the .{,200}% prediction interval from ",
+        r"At a new \w+, the .{,200}% prediction interval from ",
     ),
     "Report": Kind(
         "report",

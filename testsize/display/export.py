@@ -18,9 +18,11 @@ FORM_BY_ENDING = {".html": "html", ".md": "markdown", ".json": "json", ".csv": "
 
 
 def render(result: Result, form: str) -> str:
-    """The result as "text", "markdown", "html", "notebook", "json" or "csv"."""
+    """The result as "summary", "text", "markdown", "html", "notebook", "json" or "csv"."""
     if form == "json":
         return result.to_json()
+    if form == "summary":
+        return draw(describe(result).summary("print its to_text(), or save it"), "text")
     if form != "csv":
         return draw(describe(result), form)
     if not hasattr(result, "to_frame"):

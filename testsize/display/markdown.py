@@ -19,7 +19,7 @@ def escaped(text: str) -> str:
 
 
 def as_markdown(document: Document) -> str:
-    parts = [f"# {escaped(document.title)}" if document.title else "", *map(_block, document.blocks)]
+    parts = [f"# {escaped(document.title)}" if document.title else "", *map(_block, document.without_figures().blocks)]
     return "\n\n".join(part for part in parts if part) + "\n"
 
 

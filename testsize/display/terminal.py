@@ -19,12 +19,13 @@ from rich.text import Text
 from testsize.display.document import (
     Block,
     Code,
+    Column,
     Document,
-    Figure,
     Heading,
     Notes,
     Paragraph,
     Table,
+    columns_of,
     describe,
     respelled,
     visible,
@@ -40,10 +41,11 @@ GAP = 2  # between a table's columns
 RULE_UNDER_HEADER = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 
 
-def show(result: Result, spell: Spelling = str) -> None:
-    """Print a result: fitted to the window in a terminal, and as `str(result)` in a pipe."""
+def show(result: Result, spell: Spelling = str, *, full: bool = True) -> None:
+    """Print a result or its summary: fitted to the window in a terminal, and as plain text in a pipe."""
+    document = describe(result) if full else describe(result).summary("add --full, or --save report.html")
     console = Console(force_jupyter=False)
-    for line in _lines(respelled(describe(result), spell), console.width if console.is_terminal else UNLIMITED):
+    for line in _lines(respelled(document, spell), console.width if console.is_terminal else UNLIMITED):
         line.plain = line.plain.encode(console.encoding, "backslashreplace").decode(console.encoding)
         console.print(line, soft_wrap=True)
 
@@ -53,7 +55,7 @@ def as_text(document: Document) -> str:
 
 
 def _lines(document: Document, width: int) -> list[Text]:
-    blocks = [block for block in document.blocks if not isinstance(block, Figure)]
+    blocks = document.without_figures().blocks
     sentences = [Text(visible(block.text)) for block in blocks if isinstance(block, Paragraph)]
     if not document.title and len(sentences) == len(blocks):
         return sentences if width == UNLIMITED else [line for text in sentences for line in _wrapped(text.plain, width)]
@@ -98,9 +100,9 @@ def _wrapped(text: str, width: int, style: str = "", mark: Text | None = None) -
 
 def _table(table: Table, width: int) -> list[Text]:
     """Words wrap to fit. If that is not enough, the table continues below, with its first column repeated."""
-    columns = [[visible(cell) for cell in cells] for cells in zip(table.columns, *table.rows, strict=True)]
-    natural = [max(map(cell_len, cells)) for cells in columns]
-    least = [_least_width(cells, wraps=place < table.text_columns) for place, cells in enumerate(columns)]
+    columns = columns_of(table)
+    natural = [max(map(cell_len, [column.title, *column.cells])) for column in columns]
+    least = [_least_width(column) for column in columns]
     panels = [[0]]
     for place in range(1, len(columns)):
         if len(panels[-1]) > 1 and sum(least[kept] + GAP for kept in panels[-1]) + least[place] > width:
@@ -109,25 +111,27 @@ def _table(table: Table, width: int) -> list[Text]:
 
     drawn = []
     for panel in panels:
-        grid = RichTable(box=RULE_UNDER_HEADER, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+        grid = RichTable(box=RULE_UNDER_HEADER, show_edge=False, pad_edge=True, padding=(0, 1, 0, 0))
         spare = max(0, width + GAP - sum(least[place] + GAP for place in panel))
+        body = []
         for place in panel:
-            extra = min(spare, natural[place] - least[place])
+            extra, column = min(spare, natural[place] - least[place]), columns[place]
             spare -= extra
-            justify = "left" if place < table.text_columns else "right"
-            grid.add_column(Text(columns[place][0]), justify=justify, width=least[place] + extra, overflow="fold")  # type: ignore[arg-type]
-        for row in range(1, len(table.rows) + 1):
-            grid.add_row(*(Text(columns[place][row]) for place in panel))
+            room, side = least[place] + extra, "right" if column.of_numbers else "left"
+            grid.add_column(Text(column.title, justify=side), width=room, overflow="fold")  # type: ignore[arg-type]
+            # rich would strip a cell's padding to set it right.
+            body.append([Text(cell.rjust(room) if column.of_numbers else cell) for cell in column.cells])
+        for row in zip(*body, strict=True):
+            grid.add_row(*row)
         drawn.append(_drawn(grid))
     return _spaced(drawn)
 
 
-def _least_width(cells: Sequence[str], *, wraps: bool) -> int:
+def _least_width(column: Column) -> int:
     """The narrowest that a column can be with no word, and no cell of numbers, broken."""
-    header, *body = cells
-    pieces = [word for cell in body for word in cell.split()] if wraps else body
-    comfortable = min(16, max(map(cell_len, body), default=0))
-    return max(1, comfortable, *map(cell_len, [*header.split(), *pieces]))
+    pieces = column.cells if column.of_numbers else [word for cell in column.cells for word in cell.split()]
+    comfortable = min(16, max(map(cell_len, column.cells), default=0))
+    return max(1, comfortable, *map(cell_len, [*column.title.split(), *pieces]))
 
 
 def _drawn(grid: RichTable) -> list[Text]:
@@ -137,5 +141,6 @@ def _drawn(grid: RichTable) -> list[Text]:
         for pieces in canvas.render_lines(grid, pad=False)
     ]
     for line in lines:
+        line.right_crop(1)  # the last column's padding, which takes a piece of the rule with it
         line.rstrip()
     return lines

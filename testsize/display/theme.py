@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 # From Okabe and Ito's colour-blind safe set, without its black and yellow, which vanish on a dark or a light page.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 DASHES = ("solid", "dash", "dashdot", "longdash", "dot", "longdashdot")
+SYMBOLS = ("square", "circle", "triangle-up", "triangle-down", "x", "star")
+WIDEST = 40  # characters that fit across a figure on a phone
 NEUTRAL = "#777777"  # text and reference lines: a contrast above 4 on both white and near black
 CONFIG = {"displaylogo": False, "responsive": True, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
@@ -66,6 +68,19 @@ def label(text: object) -> str:
     '&#60;b&#62;%&#123;x}'
     """
     return visible(str(text)).translate(_ENTITIES)
+
+
+def shortened(name: str, most: int) -> str:
+    """Names of one family differ at their ends, so both ends are kept.
+
+    >>> shortened("University Hospital North", 16)
+    'Univers…al North'
+    """
+    return name if len(name) <= most else f"{name[: (most - 1) // 2]}…{name[-(most // 2) :]}"
+
+
+def legend_name(name: str) -> str:
+    return label(shortened(name, WIDEST - 8))  # its symbol takes the rest
 
 
 def mark(

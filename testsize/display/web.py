@@ -5,7 +5,7 @@ from functools import cache
 import jinja2
 
 from testsize import __version__
-from testsize.display.document import Document, Figure, visible
+from testsize.display.document import Document, Figure, columns_of, visible
 from testsize.display.theme import CONFIG
 
 
@@ -22,7 +22,7 @@ def as_page(document: Document) -> str:
 
 def as_fragment(document: Document) -> str:
     """No scripts and no figures. Its styles reach only its own elements, and it takes the notebook's colours."""
-    return _templates().get_template("fragment.html").render(document=document, plotly_js="")
+    return _templates().get_template("fragment.html").render(document=document.without_figures())
 
 
 @cache
@@ -34,5 +34,5 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(visible=visible, kind=lambda block: type(block).__name__)
+    templates.filters.update(visible=visible, columns_of=columns_of, kind=lambda block: type(block).__name__)
     return templates

@@ -39,7 +39,7 @@ def report_on(study: Study, agenda: Agenda, request: Request) -> Report:
     }
     notes = [*agenda.notes, *remarks.data_notes(study, request.columns, study.unit, bool(request.wanted))]
     if study.site is not None:
-        notes += [note for name in agenda.models for note in remarks.site_notes(name, findings)]
+        notes += [note for name in agenda.models for note in remarks.site_notes(name, findings, study.nouns)]
     optimism = folds.optimism(main, study, findings)
     report = Report(
         claim=agenda.claim,
@@ -62,6 +62,7 @@ def report_on(study: Study, agenda: Agenda, request: Request) -> Report:
         baseline=agenda.baseline,
         baseline_matters=request.keywords["baseline"] is not None
         or bool(agenda.baseline and (agenda.margins or agenda.requirements)),
+        metrics_chosen=bool(request.wanted or (request.locked and request.locked.metrics)),
         leaderboard=leaderboard(main, mains, study, settings),
         look=None,
         notes=tuple(notes),

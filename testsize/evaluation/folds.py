@@ -17,7 +17,7 @@ from testsize.metrics import METRICS, Metric
 from testsize.metrics.estimands import statistic_of
 from testsize.support.errors import InputError, UndefinedMetricError
 from testsize.support.messages import Option
-from testsize.support.wording import rounded
+from testsize.support.wording import counted, rounded
 
 DRAWS = 20_000
 SAME_AUC = 0.02
@@ -59,11 +59,12 @@ class Optimism:
 def procedure_statements(statements: Mapping[str, str], study: Study) -> dict[str, str]:
     """A fixed model's statements, reworded for a procedure."""
     assert study.scored is not None and study.scored.folded is not None
-    amount = f"{study.design.units.count:,} {'clusters' if study.clustered else 'rows'}"
-    trained = "other sites" if study.scored.folded.by_site else f"{amount} like these"
+    amount = counted(study.design.units.count, study.unit_noun)
+    others = f"other {study.nouns.sites}"
+    trained = others if study.scored.folded.by_site else f"{amount} like these"
     lead = f"a procedure trained on {trained}, not a fixed model: "
     first, *about_sites = statements
-    found = {claim: f"{statements[claim]}, for a procedure trained on other sites" for claim in about_sites}
+    found = {claim: f"{statements[claim]}, for a procedure trained on {others}" for claim in about_sites}
     return {first: lead + statements[first].replace("this fixed model's", "its"), **found}
 
 

@@ -9,7 +9,8 @@ from testsize.inputs.outcomes import Binary, TimeToEvent
 from testsize.intervals.result import Interval
 from testsize.intervals.study import Study
 from testsize.support.messages import Message, Option
-from testsize.support.wording import counted, percent
+from testsize.support.nouns import Nouns
+from testsize.support.wording import counted, percent, plural
 
 POOLED_GAP = 0.03  # between pooled and within-site AUC, from which it is pointed out
 
@@ -28,34 +29,37 @@ def statements(study: Study, columns: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _fixed_statements(study: Study, columns: Mapping[str, Any]) -> dict[str, str]:
-    unit = unit_name(columns)
+    unit, nouns, value = unit_name(columns), study.nouns, "this fixed model's value on new"
     if study.site is None and study.cluster is None:
-        return {"new_rows": "this fixed model's value on new rows like these, taking every row to be independent"}
+        return {"new_rows": f"{value} {plural(nouns.row)} like these, taking every {nouns.row} to be independent"}
     if study.site is None:
-        return {"new_clusters": f"this fixed model's value on new clusters like these, with each {unit} as one unit"}
-    sites = f"{counted(len(study.site), 'site')} ({columns['site']!r})"
+        return {"new_clusters": f"{value} {nouns.clusters} like these, with each {unit} as one unit"}
+    sites = f"{counted(len(study.site), nouns.site)} ({columns['site']!r})"
     return {
-        "these_sites": f"this fixed model's value on new data from these same {sites}, with each {unit} as one unit",
-        "average_site": f"the mean of the sites' own values, over all sites like these {len(study.site):,}",
-        "new_site": "the value at one further site like these (a prediction interval)",
+        "these_sites": f"{value} data from these same {sites}, with each {unit} as one unit",
+        "average_site": f"the mean of each {nouns.site}'s own value, over all like these {len(study.site):,}",
+        "new_site": f"the value at one further {nouns.site} like these (a prediction interval)",
     }
 
 
 def data_notes(study: Study, columns: Mapping[str, Any], unit: str, chose_metrics: bool) -> list[str]:
     sample, notes = study.samples[0], [note for note in study.notes if note not in study.warnings]
+    nouns = study.nouns
     if isinstance(sample, TimeToEvent):
         notes.append(f"The risk of the event by the horizon was {sample.risk_by_horizon:.1%}, allowing for censoring.")
     if unit == "cluster":
-        notes.append("Clusters count equally: a row's weight is one over its cluster's size.")
+        notes.append(
+            f"All {nouns.clusters} count equally: a row's weight is one over its {nouns.cluster}'s number of rows."
+        )
     elif unit == "cluster_mean":
-        notes.append("Each cluster's predictions were averaged, so a row below is one cluster.")
-    elif study.pools_rows and (columns["cluster"] or not columns["item"]):
-        where = " Between sites, each site counts once." if study.site is not None else ""
-        notes.append(f"Rows count equally, so large clusters count for more.{where}")
+        notes.append(f"Each {nouns.cluster}'s predictions were averaged, so a row here is one {nouns.cluster}.")
+    elif study.pools_rows and not columns.get("sample_weight") and (columns["cluster"] or not columns["item"]):
+        where = f" Between {nouns.sites}, each counts once." if study.site is not None else ""
+        notes.append(f"Rows count equally, so {nouns.clusters} with more rows count for more.{where}")
     if study.outcome_is_the_clusters:
         notes.append(
             Message(
-                "The outcome is constant within every cluster. If you would act on one prediction a cluster, ",
+                f"The outcome is constant within every {nouns.cluster}. If you would act on one prediction for each, ",
                 Option("unit", "cluster_mean"),
                 " evaluates their average.",
             )
@@ -65,7 +69,7 @@ def data_notes(study: Study, columns: Mapping[str, Any], unit: str, chose_metric
     if isinstance(sample, Binary) and sample.operating_point and (study.site or study.subgroups):
         notes.append(
             Message(
-                "Each site and subgroup has its own threshold here. To judge one threshold in all, give ",
+                f"Each {nouns.site} and subgroup has its own threshold here. To judge one threshold in all, give ",
                 Option("threshold"),
                 ".",
             )
@@ -84,7 +88,7 @@ def data_notes(study: Study, columns: Mapping[str, Any], unit: str, chose_metric
     return notes
 
 
-def site_notes(model: str, findings: Sequence[Finding]) -> list[str]:
+def site_notes(model: str, findings: Sequence[Finding], nouns: Nouns) -> list[str]:
     aucs = {
         each.claim: each.result for each in findings if (each.model, each.table, each.metric) == (model, OVERALL, "auc")
     }
@@ -96,8 +100,8 @@ def site_notes(model: str, findings: Sequence[Finding]) -> list[str]:
         and abs(pooled.estimate - within.estimate) > POOLED_GAP
     ):
         return [
-            f"The pooled AUC of {model!r} is {pooled.estimate:.2f}, but within a site it averages "
-            f"{within.estimate:.2f}. The pooled value also compares rows from different sites, and gives more weight "
-            "to large sites."
+            f"The pooled AUC of {model!r} is {pooled.estimate:.2f}, but within one {nouns.site} it averages "
+            f"{within.estimate:.2f}. The pooled value also compares rows from different {nouns.sites}, and gives "
+            "more weight to large ones."
         ]
     return []

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from testsize.evaluation.confusion import Confusion
 from testsize.evaluation.curves import Curves, curve_names, curve_of
 from testsize.evaluation.findings import (
     REQUIREMENT,
@@ -21,6 +22,7 @@ from testsize.evaluation.findings import (
 from testsize.evaluation.gates.result import SHOWN, Gate, Stopping
 from testsize.evaluation.leaderboard import Leaderboard, Standing
 from testsize.evaluation.trend import Monitoring
+from testsize.inputs.outcomes import Multiclass
 from testsize.intervals.result import Comparison, Undefined
 from testsize.intervals.sites.result import NewSite
 from testsize.support.results import UNLISTED, Result, plain
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from testsize.intervals.settings import Settings
     from testsize.intervals.study import Scored, Study
     from testsize.splitting.lock.looks import Look
+    from testsize.support.nouns import Nouns
 
 SITE_CLAIMS = ("these_sites", "average_site", "new_site")
 FRAME_FIELDS = (
@@ -115,6 +118,7 @@ class Report(Result):
     subgroup_margin: float | None
     baseline: str | None
     baseline_matters: bool = field(metadata=UNLISTED, repr=False)  # it was chosen, or a test is against it
+    metrics_chosen: bool = field(metadata=UNLISTED, repr=False)  # by the user or a manifest, so that none is a detail
     leaderboard: Leaderboard | None = field(metadata=UNLISTED, repr=False)  # with two or more models
     look: Look | None
     gate: Gate | None = None
@@ -154,6 +158,11 @@ class Report(Result):
     def ranking(self) -> tuple[Standing, ...]:
         """A `Standing` for each model by the main metric, best first. Empty with one model."""
         return self.leaderboard.ranking if self.leaderboard else ()
+
+    @property
+    def nouns(self) -> Nouns:
+        """What the units are called, such as donors and hospitals."""
+        return self.study.nouns
 
     @property
     def first(self) -> ModelResults:
@@ -196,6 +205,17 @@ class Report(Result):
         return self.first.thresholds
 
     @cached_property
+    def confusions(self) -> Mapping[str, Confusion]:
+        """Each model's `Confusion`, if the outcome has several classes."""
+        samples = zip(self.models, self.study.samples, strict=True)
+        return {model: Confusion.of(sample) for model, sample in samples if isinstance(sample, Multiclass)}
+
+    @property
+    def confusion(self) -> Confusion | None:
+        """The first model's `Confusion`, if the outcome has several classes."""
+        return next(iter(self.confusions.values()), None)
+
+    @cached_property
     def curves(self) -> Curves:
         """Every curve and its band as numbers. They are worked out when first asked for."""
         found = {
@@ -224,6 +244,7 @@ class Report(Result):
         found = super().to_dict() | {"models": plain(self.models), "comparisons": plain(self.comparisons)}
         for name, model in found["models"].items():
             model["curves"] = plain(self.curves.curves[name])
+            model |= {"confusion": plain(self.confusions[name])} if self.confusions else {}
             for entries in (model["metrics"], model["claims"].get("new_site", {})):
                 for entry in entries.values():  # these stand once, under "sites" and "average_site"
                     entry.pop("sites", None), entry.pop("average", None)

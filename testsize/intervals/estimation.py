@@ -29,11 +29,6 @@ from testsize.support.wording import counted, listed
 
 FEW_CLUSTERS = 3
 HEAVY_KURTOSIS = 30  # twice that of squared normal errors; also the count of carrying rows that is enough
-POOLED = Message(
-    "This pools all clusters' rows. For the mean of each cluster's own value, such as the mean Dice, use ",
-    Option("unit", "per_cluster"),
-    ".",
-)
 Found = TypeVar("Found")
 
 
@@ -85,7 +80,8 @@ def _own_values(metric: Metric, sample: Sample, study: Study) -> str:
         except UndefinedMetricError:
             value = "undefined"
         values.append(f"{study.unit_label(unit)!r} {value}")
-    return f"Only {units.count} clusters show how clusters vary. Their own values: {listed(sorted(values))}."
+    clusters = study.nouns.clusters
+    return f"Only {units.count} {clusters} show how {clusters} vary. Their own values: {listed(sorted(values))}."
 
 
 def estimate_derived(estimand: Estimand, study: Study, settings: Settings) -> Interval | Undefined:
@@ -182,6 +178,15 @@ def _carrying_rows(inference: Inference) -> float | None:
     return rows / kurtosis if kurtosis > max(HEAVY_KURTOSIS, rows / HEAVY_KURTOSIS) else None
 
 
+def _on_pooling(study: Study) -> str:
+    return Message(
+        f"This pools the rows of all {study.nouns.clusters}. For the mean of each {study.nouns.cluster}'s own value, "
+        "such as the mean Dice, use ",
+        Option("unit", "per_cluster"),
+        ".",
+    )
+
+
 def _fields(inference: Inference, solution: Solution, sample: Sample, may_be_zero: bool = False) -> dict[str, Any]:
     statistic, study, settings, metric = inference.statistic, inference.study, inference.settings, inference.metric
     value, (least, most) = statistic.estimate if solution.estimate is None else solution.estimate, statistic.range
@@ -210,9 +215,9 @@ def _fields(inference: Inference, solution: Solution, sample: Sample, may_be_zer
     rate = rate if rate and (solution.estimate is None or math.isclose(value, rate.estimate)) else None
     notes = [*study.notes, *statistic.notes, *solution.notes]
     if study.unit == "cluster" and not (isinstance(statistic, Paired) or metric.is_row_mean):
-        notes.append(POOLED)
+        notes.append(_on_pooling(study))
     if study.clustered and settings.design_effect and "censoring" in solution.steps:
-        notes += sample.keep(censoring_notes, inference.design.units)
+        notes += sample.keep(censoring_notes, inference.design.units, study.nouns)
     if carriers is not None:
         instead = "the errors on a log scale" if metric.name == "mae" else "the MAE"
         instead = instead if sample.has_outcome and sample.pred is not None else "a median or a capped score"

@@ -119,16 +119,15 @@ class Inference:
         for statistic in self.statistics[:2]:
             for kind, count in statistic.support().items():
                 if count < 2:
-                    where = counted(count, "cluster") if self.study.clustered else f"only {count}"
+                    where = counted(count, self.study.nouns.cluster) if self.study.clustered else f"only {count}"
                     raise UndefinedMetricError(
                         f"an interval needs at least two independent units with {kind}, and there "
                         f"{'is' if count == 1 else 'are'} {where}. Add more of them.",
                         estimate=self.statistic.estimate,
                     )
         if self.design.units.count < 2:
-            unit = "cluster" if self.study.clustered else "row"
             raise UndefinedMetricError(
-                f"an interval needs at least two independent units, and there is one {unit}.",
+                f"an interval needs at least two independent units, and there is one {self.study.unit_noun}.",
                 estimate=self.statistic.estimate,
             )
 

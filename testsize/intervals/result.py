@@ -112,7 +112,6 @@ class Interval(Result):
     rows: int
     events: int | None
     clusters: int
-    unit: str = field(default="cluster", metadata=UNLISTED, repr=False)  # what `clusters` counts
     design_effect: float | None
     effective_size: float | None
     se_rows: float

@@ -14,6 +14,8 @@ from testsize.inputs.outcomes.history import FollowUp
 from testsize.intervals.design import Design
 from testsize.metrics.units import Units
 from testsize.support.arrays import Flags, Ints
+from testsize.support.nouns import PLAIN, Nouns
+from testsize.support.results import UNLISTED
 from testsize.support.wording import counted
 
 if TYPE_CHECKING:
@@ -38,11 +40,13 @@ class Folded:
     repeats: int
     refits: bool
     by_site: bool
+    nouns: Nouns = field(default=PLAIN, metadata=UNLISTED, repr=False)
 
     @property
     def design(self) -> str:
         repeats = f", repeated {self.repeats:,} times" * (self.repeats > 1)
-        return f"{self.folds:,}-fold cross-validation{' that left out whole sites' * self.by_site}{repeats}"
+        whole = f" that left out whole {self.nouns.sites}" * self.by_site
+        return f"{self.folds:,}-fold cross-validation{whole}{repeats}"
 
     def __str__(self) -> str:
         return (
@@ -127,6 +131,7 @@ class Study:
     scored: Scored | None = None  # None for a part of a study, and for a simulated one
     period: Groups | None = None  # for monitoring; unlike blocks of time, these are not units
     long_table: LongTable | None = None
+    nouns: Nouns = PLAIN
 
     def __len__(self) -> int:
         return len(self.samples[0])
@@ -134,6 +139,11 @@ class Study:
     @cached_property
     def clustered(self) -> bool:
         return self.crossed is not None or (self.cluster is not None and len(self.cluster) < len(self))
+
+    @property
+    def unit_noun(self) -> str:
+        """What one of `design`'s units is called."""
+        return self.nouns.unit(self.clustered)
 
     @property
     def pools_rows(self) -> bool:
@@ -181,4 +191,4 @@ class Study:
         groups = {name: getattr(self, name) for name in ("cluster", "crossed", "site")}
         taken = {name: None if group is None else group.take(rows) for name, group in groups.items()}
         samples = tuple(sample.take(rows) for sample in self.samples)
-        return Study(samples, taken["cluster"], taken["crossed"], taken["site"], unit=self.unit)
+        return Study(samples, taken["cluster"], taken["crossed"], taken["site"], unit=self.unit, nouns=self.nouns)

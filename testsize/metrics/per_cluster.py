@@ -19,23 +19,27 @@ from testsize.support.messages import Message, Option
 from testsize.support.progress import tracked
 from testsize.support.wording import counted
 
-NOWHERE = Message("it has no value within any cluster. To pool their rows, use ", Option("unit", "cluster"), ".")
-
 
 def mean_over_clusters(metric: Metric, sample: Sample, units: Units) -> Statistic:
     """A cluster in which the metric is undefined keeps its place, with no weight, so that models stay paired."""
     rows, weights, values, limits = sample.keep(_cluster_values, metric.build[type(sample)], metric.declared)
     defined = np.isfinite(values)
     if not defined.any():
-        raise UndefinedMetricError(NOWHERE)
+        raise UndefinedMetricError(_nowhere(sample))
     scores = RowScores(np.where(defined, values, values[defined].mean()).clip(*limits), bounds=limits)
     found = ClusterMean(scores.reweighted(weights * defined), units.take(rows), scores.y, limits)
     if lacking := len(values) - int(defined.sum()):
         found.notes = (
-            f"The {metric.title} is undefined within {lacking:,} of {counted(len(values), 'cluster')}, so it is "
-            f"averaged over the other {len(values) - lacking:,}.",
+            f"The {metric.title} is undefined within {lacking:,} of {counted(len(values), sample.within_noun)}, "
+            f"so it is averaged over the other {len(values) - lacking:,}.",
         )
     return found
+
+
+def _nowhere(sample: Sample) -> str:
+    return Message(
+        f"it has no value within any {sample.within_noun}. To pool their rows, use ", Option("unit", "cluster"), "."
+    )
 
 
 class ClusterMean(Mean):
@@ -53,7 +57,9 @@ def _cluster_values(sample: Sample, build: Builder, declared: bool) -> tuple[Int
         whole = build(pooled, clusters)
         if whole.noise is not None:
             raise UndefinedMetricError(
-                "within a cluster it is mostly noise. Pool the rows with ", Option("unit", "cluster"), "."
+                f"within one {sample.within_noun} it is mostly noise. Pool the rows with ",
+                Option("unit", "cluster"),
+                ".",
             )
         with np.errstate(divide="ignore", invalid="ignore"):
             if (values := _from_totals(whole)) is not None:
@@ -69,7 +75,7 @@ def _cluster_values(sample: Sample, build: Builder, declared: bool) -> tuple[Int
                 raise
             failure = failure or error
     if limits is None:
-        raise UndefinedMetricError(NOWHERE, " In one of them: ", getattr(failure, "message", str(failure)))
+        raise UndefinedMetricError(_nowhere(sample), " In one of them: ", getattr(failure, "message", str(failure)))
     return rows, weights, values, limits
 
 

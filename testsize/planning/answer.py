@@ -140,7 +140,8 @@ def _refuse_unused(
     arguments: Mapping[str, Any], own: list[dict[str, Any]], questions: list[Question], sizes: Sizes
 ) -> None:
     idle = [name for name in arguments if name in CONDITIONAL or name in PER_TARGET]
-    unused = ["cluster_cost"] * ("cluster_cost" in arguments and not sizes.clustered)
+    has_use = {"cluster_cost": sizes.clustered, "cluster_noun": sizes.clustered, "site_noun": sizes.sited}
+    unused = [name for name, used in has_use.items() if name in arguments and not used]
     for target, given, question in zip(arguments.get("targets", [{}]), own, questions, strict=True):
         used = given.keys() - (CONDITIONAL - question.basis.keys())
         idle = [name for name in idle if name in target or name not in used]

@@ -51,6 +51,10 @@ class Plan(PlanRecord):
     ----------
     summary, solved_for
         The answer in one sentence, and the name of what was left open, such as "rows", "cluster_size" or "power".
+    headline
+        The `summary` without what follows the answer itself, such as the saving from looks. It is not saved.
+    cluster_noun, site_noun
+        What the plan's sentences, tables and figures call a cluster and a site.
     rows, events
         The number of rows, and the events expected among them. `events` is None where the outcome has none, or their
         prevalence is unknown.
@@ -258,6 +262,9 @@ def plan(asked: Specification) -> Plan:
         How alike the contributions to the metric are, for two rows in one cluster and for two clusters at one site.
     cluster_size_cv, site_size_cv, cluster_label
         The sizes' SD over their mean; and whether the outcome belongs to the cluster, as for a donor's cells.
+    cluster_noun, site_noun
+        What to call a cluster and a site, in the singular, such as "donor" and "hospital". They change only the
+        wording. A pilot supplies them from the names of its columns.
     row_cost, cluster_cost, site_cost
         With more than one size left open, the answer is the cheapest design.
     available_rows, available_clusters, available_sites, candidates

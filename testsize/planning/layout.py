@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple
 
+from testsize.support.nouns import PLAIN, Nouns
+
 MOST = 10**10  # of rows, clusters or sites
 MOST_WITHIN = 10**7  # of rows in a cluster, or clusters at a site
 
@@ -96,6 +98,7 @@ class Sizes(NamedTuple):
     clusters_per_site: float | None = None
     clustered: bool = False
     sited: bool = False
+    nouns: Nouns = PLAIN
 
     def free(self) -> list[str]:
         """The sizes that are left to choose, from the top."""

@@ -85,11 +85,11 @@ def report(
 ) -> PlanRecord:
     """`goals` are those that the size was solved for, which assurance makes tighter than the questions'."""
     question, layout, sizes = study.binding, study.layout, study.sizes
-    goal, forecast, whole = question.goal, question.forecast, sizes.whole(layout)
+    goal, forecast, whole, nouns = question.goal, question.forecast, sizes.whole(layout), given.nouns
     margin, power, spread = goal.margin_at(layout), goal.power_at(layout), forecast.sampling(layout)
     prevalence = next((each.prevalence for each in study.questions if each.forecast.share == 1), question.prevalence)
     events = None if prevalence is None else round(whole.rows * prevalence)
-    size, stated = prose.size_text(whole, events), prose.assumptions(question, layout, whole)
+    size, stated = prose.size_text(whole, events, nouns), prose.assumptions(question, layout, whole)
     for other in study.questions:
         if other is not question:
             for name, value in prose.assumptions(other, layout, whole).items():
@@ -105,15 +105,17 @@ def report(
         extra.append(f"This size is expected to {prose.aim(question, margin, power)}.")
     looks, saving = schedule_of(study)
     if looks:
-        extra.append(stopping.on_method(looks))
+        extra.append(stopping.on_method(looks, nouns))
     if assurance:
         extra.append(
             f"Of {counted(assurance.n_simulations, 'simulated study', 'simulated studies')} (seed {assurance.seed}), "
             f"{assurance.chance:.0%} met the target."
         )
-    lacking = shortfall(budget) if budget and budget.test_share > 1 else None
-    labels, others = labels_for(study, layout.rows), len(study.questions) - 1
-    summary = prose.summary(question, size, margin, power, others, bool(sizes.free()), lacking, labels)
+    lacking = shortfall(budget, nouns) if budget and budget.test_share > 1 else None
+    labels = labels_for(study, layout.rows)
+    summary = headline = prose.headline(question, size, margin, power, bool(sizes.free()), lacking, labels)
+    if len(study.questions) > 1:
+        summary = f"{summary} It is the hardest of {len(study.questions)} targets."
     if saving:
         summary = f"{summary} {stopping.on_saving(saving)}"
     if given.assurance:
@@ -164,6 +166,9 @@ def report(
         methods=prose.methods(list(study.questions), question, size, stated, extra),
         call="\n".join(dict.fromkeys(sized_for(each, whole) for each in study.questions)),
         arguments=arguments,
+        cluster_noun=nouns.cluster,
+        site_noun=nouns.site,
+        headline=headline,
         pilot_result=given.pilot,
         study=study,
     )

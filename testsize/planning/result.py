@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from testsize.support.arrays import Floats
+from testsize.support.nouns import Nouns
 from testsize.support.results import UNLISTED, Result
 
 FORMAT_VERSION = 1
@@ -266,5 +267,13 @@ class PlanRecord(Result):
     methods: str
     call: str
     arguments: Mapping[str, Any]
+    cluster_noun: str = "cluster"
+    site_noun: str = "site"
+    headline: str = field(default="", metadata=UNLISTED, repr=False, compare=False)
     pilot_result: Any = field(default=None, metadata=UNLISTED, repr=False, compare=False)
     study: Any = field(default=None, metadata=UNLISTED, repr=False, compare=False)  # its working parts
+
+    @property
+    def nouns(self) -> Nouns:
+        """Both of the plan's words, with their plurals."""
+        return Nouns(self.cluster_noun, self.site_noun)

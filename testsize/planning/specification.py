@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from numbers import Integral
@@ -17,10 +18,12 @@ from testsize.metrics.expected.risks import plain_risks
 from testsize.planning.layout import MOST, MOST_WITHIN, Clustering, Costs, Sizes
 from testsize.support.errors import InputError
 from testsize.support.messages import Option
-from testsize.support.wording import plain_number
+from testsize.support.nouns import PLAIN, Nouns, singular
+from testsize.support.wording import plain_number, plural
 
 PerModel = float | Sequence[float] | None
 MOST_TARGETS = 50
+LONGEST_NOUN = 30
 # Within these, no variance or fourth moment overflows, and a share of the largest test set is at least one row.
 MAGNITUDES, LEAST_SHARE = (1e-24, 1e24), 1 / MOST
 
@@ -101,6 +104,8 @@ class Specification:
     clusters_per_site: float | None = None
     site_size_cv: float | None = None
     site_icc: float | None = None
+    cluster_noun: str | None = None
+    site_noun: str | None = None
     row_cost: float | None = None
     cluster_cost: float | None = None
     site_cost: float | None = None
@@ -125,6 +130,12 @@ class Specification:
     def compares(self) -> bool:
         links = self.noninferiority, self.disagreement, self.correlation, self.paired
         return links != (None,) * 4 or any(isinstance(getattr(self, name), list) for name in PER_MODEL)
+
+    @property
+    def nouns(self) -> Nouns:
+        """Those that were given, or else the pilot's."""
+        known = PLAIN if self.pilot is None else self.pilot.study.nouns
+        return Nouns(self.cluster_noun or known.cluster, self.site_noun or known.site)
 
     def assumptions(self, metric: str, model: int = 0) -> Assumptions:
         given = {name: value for name in ASSUMED if (value := getattr(self, name)) is not None}
@@ -170,7 +181,7 @@ class Specification:
                 f"These sizes make {total:.3g} clusters, too few for {'the sites' if sited else 'an interval'}. "
                 "An interval needs at least two independent units, and each site a cluster."
             )
-        return Sizes(rows, clusters, size, sites, per_site, clustered, sited)
+        return Sizes(rows, clusters, size, sites, per_site, clustered, sited, self.nouns)
 
     def clustering(self, sizes: Sizes, known: Clustering | None = None) -> Clustering:
         """`known` is a pilot's, whose parts stand unless they are given. Its ICC is NaN if it has no clusters."""
@@ -256,9 +267,22 @@ def _plain_value(name: str, value: Any) -> Any:
         return [_number("bounds", end) if math.isfinite(end) else None for end in checked_bounds(value)]
     if name in ("paired", "cluster_label") and not isinstance(value, bool | np.bool_):
         raise InputError(Option(name), f" must be True or False, not {value!r}.")
+    if name in ("cluster_noun", "site_noun"):
+        return _noun(name, value)
     if name == "targets":
         return _targets(value)
     return plain_risks(value) if name == "risks" else value.item() if isinstance(value, np.generic) else value
+
+
+def _noun(name: str, value: Any) -> str:
+    noun = singular(value.strip()) if isinstance(value, str) else ""
+    is_plural = re.search(r"[^aisu]s$", noun) and plural(noun) != noun
+    if is_plural or len(noun) > LONGEST_NOUN or not re.fullmatch(r"[^\W\d_]+([ -][^\W\d_]+)*", noun):
+        raise InputError(
+            Option(name),
+            f" must be a noun in the singular, such as 'donor', of at most {LONGEST_NOUN} letters, not {value!r}.",
+        )
+    return noun
 
 
 def _number(name: str, value: Any) -> float:

@@ -202,6 +202,7 @@ def split(
         warnings=warnings + (fold_warnings(design, cv) if cv else []),
         partition=pd.Series(pd.Index(LABELS).take(codes), index=table.index, name="partition"),
         batches=batches,
+        nouns=design.census.nouns,
         batch=batch,
         row_id=row_id,
         renamed={},

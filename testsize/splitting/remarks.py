@@ -12,17 +12,17 @@ from testsize.splitting.sizes import Size, in_words
 from testsize.splitting.tally import absence_warnings, absent_levels
 from testsize.support.arrays import Flags
 from testsize.support.messages import Message, Option
-from testsize.support.wording import counted, listed, percent
+from testsize.support.wording import counted, listed, percent, plural
 
 MANY_EXCLUDED = 0.2  # of all the rows
 # Why rows are excluded, and the option that avoids it.
 CAUSES = {
     "spanning": (
-        "their cluster spans a cutoff",
+        "their {0.cluster} spans a cutoff",
         Message(
-            "If the model will serve clusters that it has seen, use ",
+            "If the model will serve units that it has seen, use ",
             Option("spanning", "both"),
-            ". For new clusters at any time, leave out ",
+            ". For new ones at any time, leave out ",
             Option("time"),
             ".",
         ),
@@ -45,7 +45,7 @@ def drawbacks_of(design: Design, parts: Mapping[str, Flags], size: Size | None, 
         found.append(
             Message(
                 f"{excluded.mean():.0%} of the rows are excluded ({excluded.sum():,} of {len(excluded):,}), "
-                f"{'mostly ' * bool(others)}because {reason}. ",
+                f"{'mostly ' * bool(others)}because {reason.format(design.census.nouns)}. ",
                 way_out,
             )
         )
@@ -61,12 +61,13 @@ def _few_to_train_on(design: Design, size: Size, trained: int, units: int) -> st
     kind = "sites" if design.claim == "new_sites" else "clusters"
     total = design.census(np.ones(len(design.units), dtype=bool))[kind]
     count = max(1, round(total * size.counts["rows"] / len(design.units)))
-    way_out = Message(f"To hold out that share of the {kind} instead, use ", Option(f"test_{kind}", count), ".")
+    units_are = plural(design.census.nouns.for_kind(kind))
+    way_out = Message(f"To hold out that share of the {units_are} instead, use ", Option(f"test_{kind}", count), ".")
     if size.at_least:
         way_out = Message("Another ", Option("rng"), " may leave more, and so may a plan for a wider margin.")
     return Message(
-        f"Only {trained:,} of the {counted(units, 'cluster')} of {design.kept} {'is' if trained == 1 else 'are'} left "
-        "to train on, because the size counts rows and the clusters differ in size. ",
+        f"Only {trained:,} of the {counted(units, design.unit_noun)} ({design.kept}) {'is' if trained == 1 else 'are'} "
+        "left to train on, because the size counts rows and they differ in size. ",
         way_out,
     )
 
@@ -89,15 +90,18 @@ def why_inexact(design: Design) -> str:
 
 
 def notes_on(design: Design, parts: Mapping[str, Flags], size: Size | None, cuts: Sequence[Cut]) -> list[str]:
-    notes = list(design.notes)
+    notes, nouns = list(design.notes), design.census.nouns
     if size and size.plan:
         reached = design.census(parts["test"])
         notes.append(
-            f"The plan needs {in_words(size.counts)}. "
-            f"The test set has {in_words({kind: reached[kind] for kind in size.counts})}."
+            f"The plan needs {in_words(size.counts, nouns)}. "
+            f"The test set has {in_words({kind: reached[kind] for kind in size.counts}, nouns)}."
         )
     if "excluded" in parts:
-        causes = (f"{counted(count, 'row')} because {CAUSES[cause][0]}" for cause, count in _lost(cuts).most_common())
+        causes = (
+            f"{counted(count, 'row')} because {CAUSES[cause][0].format(nouns)}"
+            for cause, count in _lost(cuts).most_common()
+        )
         notes.append(f"Excluded: {listed(causes)}.")
     for each in design.balanced:
         if each.banded:
@@ -116,18 +120,20 @@ def warnings_on(design: Design, parts: Mapping[str, Flags], size: Size | None, t
         if name in parts:
             absent = absent_levels(classes, parts[name], used)
             warnings += absence_warnings(absent, "training" if name == "train" else name)
-    clusters = design.census.clusters
+    clusters, nouns = design.census.clusters, design.census.nouns
     if design.claim == "new_sites" and len(design.whole) == 1:
         clusters = None  # they are the sites, which have their own warning
     if clusters and clusters.count(test.held) == 1:
-        warnings.append("The test set is a single cluster, which cannot show how performance varies between clusters.")
+        warnings.append(f"The test set is a single {nouns.cluster}, which cannot show how {nouns.clusters} differ.")
     elif clusters and design.events and clusters.count(test.held & design.events.rows) == 1:
-        warnings.append("All test events are in one cluster. An interval for AUC or sensitivity needs at least two.")
+        warnings.append(
+            f"All test events are in one {nouns.cluster}. An interval for AUC or sensitivity needs at least two."
+        )
     if size and size.plan and "clusters" not in size.counts and clusters and clusters.count(used) < used.sum():
         warnings.append(
             Message(
-                "The plan takes rows to be independent, but they come in clusters, so the margin will probably be "
-                "wider than planned. Plan again with ",
+                f"The plan takes rows to be independent, but they share {nouns.clusters}, so the margin will probably "
+                "be wider than planned. Plan again with ",
                 Option("cluster_size"),
                 " and ",
                 Option("icc"),
@@ -153,8 +159,8 @@ def warnings_on(design: Design, parts: Mapping[str, Flags], size: Size | None, t
         both = np.intersect1d(design.units[test.held], design.units[test.rest])
         if len(both):
             warnings.append(
-                f"The test set shares {counted(len(both), 'cluster')} with development, so it supports no claim "
-                "about new clusters."
+                f"The test set shares {counted(len(both), design.unit_noun)} with development, so it supports no "
+                f"claim about new {plural(design.unit_noun)}."
             )
     return warnings
 
@@ -177,11 +183,12 @@ def _sites(design: Design, parts: Mapping[str, Flags]) -> list[str]:
     if not design.sites:
         return []
     tested, trained = design.sites.present(parts["test"]), design.sites.present(parts["train"])
+    nouns = design.census.nouns
     if design.claim == "new_sites" and tested.sum() == 1:
-        return ["The test set has one site, which cannot show how performance varies from one new site to the next."]
+        return [f"The test set has one {nouns.site}, which cannot show how performance varies between {nouns.sites}."]
     lacking = {"test": np.flatnonzero(~tested), "training": np.flatnonzero(~trained)} if design.shares_sites else {}
     return [
-        f"The claim is about the same sites, but the {side} set has no rows from {design.sites.name} "
+        f"The claim is about the same {nouns.sites}, but the {side} set has no rows from {design.sites.name} "
         f"{design.sites.named(codes)}, where there are too few units to share out."
         for side, codes in lacking.items()
         if len(codes)

@@ -16,6 +16,7 @@ from testsize.splitting.lock.manifest import Manifest, make_manifest
 from testsize.splitting.tally import Levels, Tally
 from testsize.support.arrays import Flags
 from testsize.support.errors import InputError
+from testsize.support.nouns import Nouns
 from testsize.support.results import UNLISTED, Result
 
 
@@ -75,6 +76,7 @@ class Split(Result):
     notes: list[str]
     warnings: list[str]
     batches: list[Batch]
+    nouns: Nouns = field(metadata=UNLISTED, repr=False)
     batch: pd.Series | None = field(metadata=UNLISTED, repr=False)
     row_id: pd.Series | None = field(metadata=UNLISTED, repr=False)
     renamed: dict[Any, str] = field(metadata=UNLISTED, repr=False)

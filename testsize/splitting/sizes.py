@@ -15,8 +15,9 @@ from testsize.splitting.lock.batches import labels_come_later
 from testsize.support.arrays import Flags
 from testsize.support.errors import InputError
 from testsize.support.messages import Message, Option
+from testsize.support.nouns import PLAIN, Nouns
 from testsize.support.results import Result
-from testsize.support.wording import counted, listed, percent, plain_number
+from testsize.support.wording import listed, percent, plain_number
 
 KINDS = ("rows", "clusters", "events", "sites")
 
@@ -39,6 +40,10 @@ class Census:
     sites: Grouping | None
     events: Events | None
 
+    @property
+    def nouns(self) -> Nouns:
+        return Nouns.of(*(each.columns if each else () for each in (self.clusters, self.sites)))
+
     def __call__(self, rows: Flags) -> dict[str, int]:
         counts = {"rows": int(np.count_nonzero(rows))}
         if self.clusters:
@@ -50,12 +55,12 @@ class Census:
         return counts
 
 
-def in_words(counts: Mapping[str, int]) -> str:
+def in_words(counts: Mapping[str, int], nouns: Nouns = PLAIN) -> str:
     """
     >>> in_words({"rows": 1200, "sites": 1})
     '1,200 rows and 1 site'
     """
-    return listed(counted(count, kind[:-1]) for kind, count in counts.items())
+    return listed(nouns.counted(count, kind) for kind, count in counts.items())
 
 
 def read_size(part: str, share: Any, counts: Mapping[str, Any], totals: Mapping[str, int]) -> Size | None:

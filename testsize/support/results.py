@@ -52,8 +52,12 @@ class Result:
         """`to_dict` as one JSON document."""
         return json.dumps(self.to_dict(), indent=2, allow_nan=False)
 
+    def to_text(self) -> str:
+        """The whole result as plain text. Printing a long result, such as a report, gives only its summary."""
+        return self._rendered("text")
+
     def to_markdown(self) -> str:
-        """The printed result as Markdown."""
+        """The whole result as Markdown."""
         return self._rendered("markdown")
 
     def to_html(self) -> str:
@@ -71,7 +75,7 @@ class Result:
         write(output(self, path))
 
     def __str__(self) -> str:
-        return self._rendered("text")
+        return self._rendered("summary")
 
     def _repr_html_(self) -> str:
         return self._rendered("notebook")

@@ -6,14 +6,32 @@ from typing import SupportsFloat
 
 from testsize.support.messages import Message, Option, joined, parts_of
 
+_IRREGULAR = {"child": "children", "person": "people", "woman": "women", "man": "men", "mouse": "mice"}
+_IRREGULAR |= {"tooth": "teeth", "foot": "feet", "calf": "calves", "locus": "loci"}
+_IRREGULAR |= {same: same for same in ("fish", "sheep", "series", "species")}
 
-def counted(count: SupportsFloat, noun: str, plural: str | None = None) -> str:
+
+def plural(noun: str) -> str:
+    """The plural of an English noun, or of the last word of several.
+
+    >>> plural("donor"), plural("family"), plural("biopsy batch"), plural("child")
+    ('donors', 'families', 'biopsy batches', 'children')
+    """
+    before, space, last = noun.rpartition(" ")
+    if last in _IRREGULAR:
+        return before + space + _IRREGULAR[last]
+    if noun.endswith("y") and not noun.endswith(("ay", "ey", "oy", "uy")):
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "x", "z", "ch", "sh")) else "s")
+
+
+def counted(count: SupportsFloat, noun: str, many: str | None = None) -> str:
     """A count with its noun.
 
     >>> counted(1, "row"), counted(1200, "row")
     ('1 row', '1,200 rows')
     """
-    return f"{float(count):,.0f} {noun if float(count) == 1 else plural or noun + 's'}"
+    return f"{float(count):,.0f} {noun if float(count) == 1 else many or plural(noun)}"
 
 
 def listed(items: Iterable[object], *, last: str = "and", most: int = 6) -> str:

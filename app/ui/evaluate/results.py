@@ -1,22 +1,25 @@
 """A report's document, dealt out into tabs."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 import testsize as ts
-from testsize.display.document import Block, Document, Figure, Heading, Paragraph, Table, describe
+from testsize.display.document import Block, Document, Figure, describe
 from testsize.display.export import render
-from testsize.display.phrases import limits_text
 from ui import drawing
 from ui.recipe import Recipe
 
-OWN_TABS = ("Comparison", "Sites", "Subgroups", "Monitoring")
-NAIVE = "Naive interval"
-NAIVE_MEANS = "The naive interval counts every row as separate evidence; do not report it."
+# The tab for each topic of a report's sections. Any other goes under Results.
+TABS = {
+    "confusion": "Classes",
+    "comparison": "Comparison",
+    "sites": "Sites",
+    "subgroups": "Subgroups",
+    "monitoring": "Monitoring",
+    "curves": "Figures",
+}
 
 
 def show_report(report: ts.Report, recipe: Recipe) -> None:
@@ -29,49 +32,17 @@ def show_report(report: ts.Report, recipe: Recipe) -> None:
         if any(isinstance(block, Figure) for block in _sections(document)["Figures"]):
             drawing.download("Curves", "curves.csv", lambda: render(report.curves, "csv"))
     sections = _sections(document)
-    sections["Results"] = list(_beside_naive(sections["Results"], report))
     contents = {name: partial(drawing.show, blocks) for name, blocks in sections.items() if blocks}
     drawing.tabs("evaluate.tab", {**contents, "Methods and code": lambda: drawing.reproduction(report.methods, recipe)})
 
 
 def _sections(document: Document) -> dict[str, list[Block]]:
-    sections: dict[str, list[Block]] = {name: [] for name in ("Results", *OWN_TABS, "Figures", "Methods")}
-    current = "Results"
-    for block in document.blocks:
-        if isinstance(block, Heading):
-            current = block.text if block.text in sections else "Results"
-            if current != "Results":
-                continue
-        follows_ranks = any(isinstance(last, Table) and last.columns[0] == "Rank" for last in sections[current][-1:])
-        if isinstance(block, Figure) and current != "Monitoring" and not follows_ranks:
-            # The first figure under Sites or Subgroups is that section's own. The curves follow the last section.
-            own = current in ("Sites", "Subgroups") and not any(isinstance(each, Figure) for each in sections[current])
-            sections[current if own else "Figures"].insert(0 if own else len(sections["Figures"]), block)
-        elif not (isinstance(block, Paragraph) and block.lead):
-            sections[current].append(block)
-    del sections["Methods"]
+    sections: dict[str, list[Block]] = {name: [] for name in ("Results", *TABS.values())}
+    for heading, blocks in document.sections():
+        if heading is None:
+            sections["Results"] += drawing.body_of(Document("", blocks))
+        elif heading.topic in TABS:
+            sections[TABS[heading.topic]] += blocks
+        elif heading.topic != "methods":
+            sections["Results"] += [replace(heading, folded=False), *blocks]
     return sections
-
-
-def _beside_naive(blocks: list[Block], report: ts.Report) -> Iterator[Block]:
-    """Each model's table of metrics, with the limits that ignoring its clusters would give."""
-    models = iter(report.models.values())
-    for block in blocks:
-        if isinstance(block, Table) and block.columns[:2] == ["Metric", "Estimate"]:
-            block = _with_naive(block, next(models).metrics)
-        yield block
-
-
-def _with_naive(table: Table, metrics: Mapping[str, Any]) -> Table:
-    naive = [
-        limits_text(replace(found, low=found.rows_as_unit[0], high=found.rows_as_unit[1]))
-        if isinstance(found, ts.Interval) and found.rows_as_unit
-        else ""
-        for found in metrics.values()
-    ]
-    if not any(naive):
-        return table
-    header, *rows = (
-        [*row[:3], added, *row[3:]] for row, added in zip([table.columns, *table.rows], [NAIVE, *naive], strict=True)
-    )
-    return Table(header, rows, f"{table.caption} {NAIVE_MEANS}".strip())

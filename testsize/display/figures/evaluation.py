@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from testsize.display.theme import NEUTRAL, colour, dash, figure, label
+from testsize.display.theme import NEUTRAL, colour, dash, figure, legend_name
 from testsize.evaluation import curves
 from testsize.evaluation.report import Report
 from testsize.metrics import cells
@@ -96,7 +96,12 @@ def _add_models(drawing: Figure, report: Report, which: str) -> list[curves.Curv
         )
         line = {"color": colour(model), "width": 2, "dash": dash(model)}
         drawing.add_scatter(
-            x=_short(curve.x), y=_short(curve.y), mode="lines", line=line, name=label(name), legendgroup=str(model)
+            x=_short(curve.x),
+            y=_short(curve.y),
+            mode="lines",
+            line=line,
+            name=legend_name(name),
+            legendgroup=str(model),
         )
     return found
 

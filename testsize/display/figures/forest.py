@@ -3,67 +3,92 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from testsize.display.theme import NEUTRAL, colour, figure, label
+from testsize.display.figures.rows import Rows
+from testsize.display.theme import NEUTRAL, SYMBOLS, colour, figure, label, legend_name
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-MOST_NAMED = 40  # more lines than this are ranked by value, and named only on hovering
+MOST_NAMED = 40  # more parts than this are ranked by value, and named only on hovering
+CROWD = 16  # the rows of the figure that they then share
+Results = Mapping[str, Sequence[Any]]  # by name, each model's interval or Undefined
 
 
-def forest(parts: Mapping[str, Any], summaries: Mapping[str, Any], title: str) -> Figure:
-    """`parts` above `summaries`, the first of which also gets a vertical line."""
-    shown = [(name, found) for name, found in parts.items() if found.estimate is not None]
-    totals = [(name, found) for name, found in summaries.items() if found.estimate is not None]
-    crowded = len(shown) > MOST_NAMED
-    if crowded:
-        shown.sort(key=lambda pair: -pair[1].estimate)
-    spacing = 20 / len(shown) if crowded else 1.0
-    places = [place * spacing for place in range(len(shown))]
-    total_places = [len(shown) * spacing + 0.6 + place for place in range(len(totals))]
-    drawing = figure(
-        height=int(90 + 26 * (len(shown) * spacing + len(totals) + 1)), showlegend=False, xaxis_title=label(title)
+def with_estimates(parts: Results) -> Results:
+    """The parts that have something to draw."""
+    return {name: own for name, own in parts.items() if any(found.estimate is not None for found in own)}
+
+
+def forest(parts: Results, summaries: Results, title: str, models: Sequence[str] = ("",)) -> Figure:
+    """`parts` above `summaries`, the first of which also gets a vertical line. Each model has its own colour."""
+    parts, summaries = with_estimates(parts), with_estimates(summaries)
+    if crowded := len(parts) > MOST_NAMED:
+        parts = dict(sorted(parts.items(), key=lambda pair: -_first_estimate(pair[1])))
+        places = [(CROWD - 1) * place / (len(parts) - 1) for place in range(len(parts))]
+        names = {(CROWD - 1) / 2: f"{len(parts):,} in rank order"}
+    else:
+        places = [float(place) for place in range(len(parts))]
+        names = dict(zip(places, parts, strict=True))
+    summary_places = [places[-1] + 1.4 + place for place in range(len(summaries))]
+    rows = Rows(names | dict(zip(summary_places, summaries, strict=True)), lines=len(models))
+    drawing = figure(height=rows.height + 90 + 24 * (len(models) - 1), xaxis_title=label(title), yaxis=rows.axis)
+    drawing.update_layout(showlegend=len(models) > 1)
+    for model, name in enumerate(models):
+        shift, group = rows.shift(model), {"legendgroup": str(model), "name": legend_name(name)}
+        own = _drawn(parts, [place + shift * (not crowded) for place in places], model)
+        _add_lines(drawing, own, colour(model, 0.45 if crowded else 1), SYMBOLS[model], 3 if crowded else 8, group)
+        own = _drawn(summaries, [place + shift for place in summary_places], model)
+        shade = colour(model if len(models) > 1 else 1)
+        _add_lines(drawing, own, shade, "diamond", 11, group | {"showlegend": False})
+        if own:
+            line = {"color": shade if len(models) > 1 else NEUTRAL, "width": 1, "dash": "dot"}
+            drawing.add_vline(own[0][2].estimate, line=line)
+    every = [found for own in (*parts.values(), *summaries.values()) for found in own if found.estimate is not None]
+    return drawing.update_xaxes(range=span_of(every))
+
+
+def _first_estimate(own: Sequence[Any]) -> float:
+    return float(next(found.estimate for found in own if found.estimate is not None))
+
+
+def _drawn(results: Results, places: Sequence[float], model: int) -> list[tuple[float, str, Any]]:
+    """The place, name and result of each of one model's lines."""
+    lines = zip(places, results.items(), strict=True)
+    return [(place, name, own[model]) for place, (name, own) in lines if own[model].estimate is not None]
+
+
+def _add_lines(
+    drawing: Figure, lines: Sequence[tuple[float, str, Any]], shade: str, symbol: str, size: int, legend: dict[str, Any]
+) -> None:
+    if not lines:
+        return
+    drawing.add_scatter(
+        x=[end for _, _, found in lines for end in (*drawn_ends(found), None)],
+        y=[place for place, _, _ in lines for _ in range(3)],
+        mode="lines",
+        line={"color": shade, "width": 1 if size < 8 else 2},
+        hoverinfo="skip",
+        **legend | {"showlegend": False},
     )
-    for pairs, heights, series, size in ((shown, places, 0, 3 if crowded else 8), (totals, total_places, 1, 11)):
-        lines = [[*drawn_ends(found), None] for _, found in pairs]
-        drawing.add_scatter(
-            x=[end for line in lines for end in line],
-            y=[height for height in heights for _ in range(3)],
-            mode="lines",
-            line={"color": colour(series, 0.45 if size < 8 else 1), "width": 1 if size < 8 else 2},
-            hoverinfo="skip",
-        )
-        drawing.add_scatter(
-            x=[found.estimate for _, found in pairs],
-            y=heights,
-            mode="markers",
-            marker={"color": colour(series), "size": size, "symbol": "diamond" if series else "square"},
-            text=[label(name) for name, _ in pairs],
-            hovertemplate="%{text}: %{x:.3g}<extra></extra>",
-        )
-    ticks = (
-        [(10.0, f"{len(shown):,} in rank order")]
-        if crowded
-        else [(place, name) for place, (name, _) in zip(places, shown, strict=True)]
+    drawing.add_scatter(
+        x=[found.estimate for _, _, found in lines],
+        y=[place for place, _, _ in lines],
+        mode="markers",
+        marker={"color": shade, "size": size, "symbol": symbol},
+        text=[label(name) for _, name, _ in lines],
+        hovertemplate="%{text}: %{x:.3g}<extra></extra>",
+        **legend,
     )
-    ticks += [(place, name) for place, (name, _) in zip(total_places, totals, strict=True)]
-    drawing.update_yaxes(
-        tickvals=[place for place, _ in ticks],
-        ticktext=[label(name) for _, name in ticks],
-        range=[max(places + total_places, default=0) + 0.8, -0.8],
-        showgrid=False,
-        showline=False,
-        ticks="",
-    )
-    ends = [end for _, found in shown + totals for end in drawn_ends(found)]
-    if ends and (room := (max(ends) - min(ends)) / 20):
-        drawing.update_xaxes(range=[min(ends) - room, max(ends) + room])
-    if totals:
-        drawing.add_vline(totals[0][1].estimate, line={"color": NEUTRAL, "width": 1, "dash": "dot"})
-    return drawing
+
+
+def span_of(results: Sequence[Any]) -> list[float]:
+    """An axis's range that holds these intervals, with a little room at each end."""
+    ends = [end for found in results for end in drawn_ends(found)]
+    room = (max(ends) - min(ends)) / 20 or abs(ends[0]) / 10 or 1
+    return [min(ends) - room, max(ends) + room]
 
 
 def drawn_ends(found: Any) -> list[float]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from testsize.display.figures.forest import drawn_ends
+from testsize.display.figures.forest import drawn_ends, span_of
+from testsize.display.figures.rows import Rows
 from testsize.display.theme import colour, figure, label
 from testsize.evaluation.leaderboard import Leaderboard
 
@@ -13,16 +14,17 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 MOST_SHOWN = 40
-LINE = 14  # characters of a name, which has two lines on the axis; hovering gives the whole
 
 
 def ranks(board: Leaderboard, title: str) -> Figure:
     shown = board.ranking[:MOST_SHOWN]
     places, last = list(range(len(shown))), max(each.rank_high for each in shown)
+    rows = Rows({place: each.model for place, each in enumerate(shown)})
     drawing = figure(
-        height=110 + 30 * len(shown),
+        height=rows.height + 100,
+        yaxis=rows.axis,
         showlegend=False,
-        xaxis={"domain": [0, 0.56], "title": label(title)},
+        xaxis={"domain": [0, 0.56], "title": label(title), "range": span_of(shown)},
         xaxis2={"domain": [0.63, 1], "title": "Rank", "range": [0.4, last + 0.6], "anchor": "y"},
     )
     drawing.update_layout(xaxis2_tickvals=list(range(1, last + 1, math.ceil(last / 6))))
@@ -31,7 +33,7 @@ def ranks(board: Leaderboard, title: str) -> Figure:
         x=[each.rank_high - each.rank_low + 1 for each in shown],
         y=places,
         orientation="h",
-        width=0.55,
+        width=0.3 if rows.names_above else 0.55,
         marker={"color": colour(1, 0.3), "line": {"width": 0}},
         hoverinfo="skip",
         xaxis="x2",
@@ -55,21 +57,4 @@ def ranks(board: Leaderboard, title: str) -> Figure:
             hovertemplate="%{text}<extra></extra>",
             xaxis=axis,
         )
-    names = [_tick(each.model) for each in shown]
-    return drawing.update_yaxes(
-        tickvals=places,
-        ticktext=names,
-        range=[len(shown) - 0.4, -0.6],
-        showgrid=False,
-        showline=False,
-        ticks="",
-        ticklabelstandoff=8,
-    )
-
-
-def _tick(name: str) -> str:
-    """Models of one family differ at the end of their names, so both ends are kept."""
-    if len(name) <= LINE + 2:
-        return label(name)
-    start = name[:LINE] + "…" * (len(name) > 2 * LINE)
-    return f"{label(start)}<br>{label(name[LINE:][-LINE:])}"
+    return drawing

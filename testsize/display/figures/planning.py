@@ -10,6 +10,7 @@ from testsize.display import theme
 from testsize.display.figures.lines import FORMS
 from testsize.planning import Assurance, Plan
 from testsize.support.errors import InputError
+from testsize.support.wording import capitalised, counted
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -21,8 +22,14 @@ POWERS = [0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99]
 
 def title_in(plan: Plan, field: str) -> str:
     """What one of a plan's fields is called on an axis or in a table."""
-    per_site = f"{'Clusters' if plan.clusters else 'Rows'} per site"
-    return {"cluster_size": "Rows per cluster", "clusters_per_site": per_site}.get(field, field.capitalize())
+    nouns = plan.nouns
+    titles = {
+        "clusters": nouns.clusters,
+        "sites": nouns.sites,
+        "cluster_size": f"rows per {nouns.cluster}",
+        "clusters_per_site": f"{nouns.clusters if plan.clusters else 'rows'} per {nouns.site}",
+    }
+    return capitalised(titles.get(field, field))
 
 
 def quantity_of(plan: Plan) -> str:
@@ -35,7 +42,7 @@ def _log_axis(title: str, values: Any) -> dict[str, Any]:
     steps = (1, 2, 5) if high > 12 * low else (1, 1.5, 2, 3, 4, 5, 7)
     ticks = [step * 10**power for power in range(11) for step in steps]
     return {
-        "title": title,
+        "title": theme.label(title),
         "type": "log",
         "tickvals": [tick for tick in ticks if tick == int(tick)],
         "tickformat": ",d",
@@ -71,19 +78,19 @@ def plot_plan(plan: Plan, vary: str | None = None) -> Figure:
     table = table[np.isfinite(table[quantity])]
     inner, title = level != levels(plan)[0], title_in(plan, level)
     figure = theme.figure(
-        xaxis=_log_axis(title, table[level]) if inner else {"title": title, "tickformat": ",d"},
+        xaxis=_log_axis(title, table[level]) if inner else {"title": theme.label(title), "tickformat": ",d"},
         yaxis={"title": quantity.capitalize(), "rangemode": "tozero", "tickformat": "" if plan.power is None else form},
         showlegend=False,
     )
-    hover = f"{title}: %{{x:,}}<br>{quantity.capitalize()}: %{{y:{form}}}<extra></extra>"
+    hover = f"{theme.label(title)}: %{{x:,}}<br>{quantity.capitalize()}: %{{y:{form}}}<extra></extra>"
     figure.add_scatter(x=table[level], y=table[quantity], mode="lines", line={"width": 2.5}, hovertemplate=hover)
     if inner:
         best = float(plan.curve(level, [1e7], approximate=True)[quantity].iloc[0])
-        units = f"{plan.sites:,} sites" if plan.sites else f"{plan.clusters:,} clusters"
+        units = counted(plan.sites, plan.site_noun) if plan.sites else counted(plan.clusters or 0, plan.cluster_noun)
         figure.add_hline(
             best,
             line={"color": theme.NEUTRAL, "dash": "dot", "width": 1},
-            annotation={"text": f"best with {units}: {best:{form}}"},
+            annotation={"text": f"best with {theme.label(units)}: {best:{form}}"},
             annotation_position="bottom left",
         )
     size, value = getattr(plan, level), getattr(plan, quantity)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from testsize.display.figures.forest import drawn_ends
 from testsize.display.theme import colour, figure, label
 from testsize.evaluation.trend import PeriodResult
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-MOST_TICKS = 13
+MOST_TICKS = 7
 # A flag has a shape as well as a colour, so that it shows in print.
 MARKS = {
     "": ("Not flagged", 0, "circle"),
@@ -47,7 +48,7 @@ def trend(series: Sequence[PeriodResult], title: str) -> Figure:
         legend_traceorder="normal",
     )
     if (base := reference.result).estimate is not None:
-        low, high = _limits(base)
+        low, high = drawn_ends(base)
         drawing.add_scatter(
             x=[*ends, *ends[::-1]],
             y=[low, low, high, high],
@@ -62,7 +63,7 @@ def trend(series: Sequence[PeriodResult], title: str) -> Figure:
         drawing.add_scatter(x=ends, y=[base.estimate] * 2, mode="lines", line=line, name=name, hoverinfo="skip")
     for flag, (name, place, symbol) in MARKS.items():
         if own := [each for each in shown if each.flag == flag]:
-            arms = [[abs(limit - each.result.estimate) for limit in _limits(each.result)] for each in own]  # type: ignore[operator]
+            arms = [[abs(limit - each.result.estimate) for limit in drawn_ends(each.result)] for each in own]  # type: ignore[operator]
             below, above = zip(*arms, strict=True)
             drawing.add_scatter(
                 x=[days[each.period] for each in own],
@@ -75,10 +76,3 @@ def trend(series: Sequence[PeriodResult], title: str) -> Figure:
                 hovertemplate="%{text}: %{y:.3g}<extra></extra>",
             )
     return drawing
-
-
-def _limits(found: Any) -> list[float]:
-    """A limit that is missing or infinite is drawn as the estimate."""
-    return [
-        limit if limit is not None and math.isfinite(limit) else found.estimate for limit in (found.low, found.high)
-    ]

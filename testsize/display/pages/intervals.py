@@ -1,20 +1,26 @@
 """An interval or a comparison as a sentence fit for a paper."""
 
-from testsize.display.document import Block, Document, Figure, Notes, Paragraph, filled_table
-from testsize.display.figures.forest import forest
+from testsize.display.document import Block, Document, Figure, Paragraph, filled_table, remarks, section
+from testsize.display.figures.forest import Results, forest
 from testsize.display.phrases import (
     cell,
+    column_title,
     count_text,
+    counts_text,
     estimate_text,
+    interval_text,
+    level_title,
     limits_text,
-    p_text,
+    p_clause,
     size_text,
     title_of,
 )
 from testsize.intervals.result import Comparison, Interval
 from testsize.intervals.sites.result import NewSite
 from testsize.support.results import Result
-from testsize.support.wording import capitalised, counted, percent, rounded
+from testsize.support.wording import capitalised, counted, plural, rounded
+
+MOST_UNFOLDED = 20  # sites, whose table is part of the summary
 
 
 def method_text(found: Interval) -> str:
@@ -25,21 +31,15 @@ def method_text(found: Interval) -> str:
 
 def sentence(found: Interval) -> str:
     name = "cross-validated " * (found.fold_factor is not None) + title_of(found.metric)
-    level = percent(found.confidence_level)
-    sided = "" if found.alternative == "two-sided" else "one-sided "
-    details = [f"{sided}{level} CI {limits_text(found)}"]
+    details = [counts_text(found), interval_text(found)]
     if isinstance(found, Comparison):
         name = f"difference in {name}"
         first, second = (rounded(value, found.margin) for value in found.estimates)
-        p_value = p_text(found.p_value)
-        test = "" if found.noninferiority is None else f" for non-inferiority within {found.noninferiority:g}"
-        details = [f"{first} against {second}", *details, f"p {'' if '<' in p_value else '= '}{p_value}{test}"]
-    elif found.denominator is not None and found.study.samples[0].weight is None:
-        details.insert(0, f"{found.numerator:,} of {found.denominator:,}")
+        details = [f"{first} against {second}", interval_text(found), p_clause(found)]
     at = "" if found.threshold is None else f" at a threshold of {found.threshold:g}"
     return (
-        f"The {name}{at} was {estimate_text(found)} ({'; '.join(details)}) "
-        f"in {size_text(found.rows, found.events, found.clusters, found.unit)}."
+        f"The {name}{at} was {estimate_text(found)} ({'; '.join(filter(None, details))}) "
+        f"in {size_text(found.rows, found.events, found.clusters, found.study.nouns)}."
     )
 
 
@@ -48,36 +48,46 @@ def _scored(found: Interval | NewSite) -> list[Block]:
 
 
 def _new_site(found: NewSite) -> Document:
-    name, level = title_of(found.metric), percent(found.confidence_level)
+    name, noun = title_of(found.metric), found.site_noun
     scale = "" if found.scale == "identity" else f" on the {found.scale} scale"
     method = (
-        "averaged over the between-site SD"
+        f"averaged over the SD between {plural(noun)}"
         if found.method == "bayes"
         else "by REML with Hartung and Knapp's adjustment"
     )
-    rows = [
-        [site.name, count_text(site.rows), count_text(site.events), cell(site.result), site.left_out or ""]
-        for site in found.sites
-    ]
-    summaries = {"Average site": found.average, "New site": found}
+    expected = "is expected to be" if found.alternative == "two-sided" else "has the"
+    level = level_title(found.confidence_level, found.alternative, "prediction interval")
+    sites = _each_site(found)
     return Document(
         "",
         [
             Paragraph(
-                f"At a new site, the {name} is expected to be {limits_text(found)} ({level} prediction interval from "
-                f"{counted(found.sites_used, 'site')}, {method}).",
+                f"At a new {noun}, the {name} {expected} {limits_text(found)} ({level} from "
+                f"{counted(found.sites_used, noun)}, {method}).",
                 lead=True,
             ),
-            Paragraph(f"The average over sites is {cell(found.average)}, and their SD {found.between_sd:.2g}{scale}."),
-            filled_table(["Site", "Rows", "Events", f"{capitalised(name)} ({level} CI)", "Not averaged"], rows),
-            Notes(found.notes),
-            *_scored(found),
-            Figure(
-                lambda: forest({site.name: site.result for site in found.sites}, summaries, capitalised(name)),
-                f"{capitalised(name)} at each site.",
+            Paragraph(
+                f"The average {name} over {plural(noun)} is {estimate_text(found.average)} "
+                f"({interval_text(found.average)}), and its SD between them {found.between_sd:.2g}{scale}."
             ),
+            *remarks(found.notes),
+            *_scored(found),
+            *(sites if len(found.sites) <= MOST_UNFOLDED else section(column_title(noun), "sites", sites)),
         ],
     )
+
+
+def _each_site(found: NewSite) -> list[Block]:
+    title, noun = capitalised(title_of(found.metric)), found.site_noun
+    rows = [
+        [site.name, count_text(site.rows), count_text(site.events), cell(site.result), site.left_out or ""]
+        for site in found.sites
+    ]
+    level = level_title(found.confidence_level, found.alternative)
+    table = filled_table([capitalised(noun), "Rows", "Events", f"{title} ({level})", "Not averaged"], rows)
+    parts = {site.name: [site.result] for site in found.sites}
+    summaries: Results = {f"Average {noun}": [found.average], f"New {noun}": [found]}
+    return [table, Figure(lambda: forest(parts, summaries, title), f"{title} at each {noun}.")]
 
 
 def describe(result: Result) -> Document:

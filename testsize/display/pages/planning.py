@@ -5,6 +5,8 @@ from functools import partial
 from testsize.display.document import Block, Code, Document, Figure, Heading, Notes, Paragraph, Table, filled_table
 from testsize.display.figures import planning as figures
 from testsize.planning import Assurance, PilotSummary, Plan
+from testsize.planning.words.prose import assumption_title
+from testsize.support.nouns import Nouns
 from testsize.support.results import Result
 from testsize.support.wording import counted, level_text
 
@@ -21,7 +23,7 @@ def describe(result: Result) -> Document:
             Paragraph(result.budget.verdict) if result.budget.enough else Notes([result.budget.verdict], True)
         )
     if result.pilot:
-        blocks.append(_pilot_block(result.pilot))
+        blocks.append(_pilot_block(result.pilot, result.nouns))
     blocks += [table for table in (_looks(result), _targets(result), _scenarios(result)) if table.rows]
     if result.notes:
         blocks.append(Notes(result.notes))
@@ -30,8 +32,9 @@ def describe(result: Result) -> Document:
     if result.pilot is None or result.pilot_result is not None:
         quantity = figures.quantity_of(result).capitalize()
         blocks.append(Figure(partial(figures.plot_plan, result), f"{quantity} against size, with the plan marked."))
-    blocks += [Heading("Assumptions"), Notes([f"{name}: {value}" for name, value in result.assumptions.items()])]
-    blocks += [Heading("Sized for"), Code(result.call), Heading("Methods"), Paragraph(result.methods)]
+    assumed = [f"{assumption_title(name, result.nouns)}: {value}" for name, value in result.assumptions.items()]
+    blocks += [Heading("Assumptions", "assumptions"), Notes(assumed), Heading("Sized for", "call"), Code(result.call)]
+    blocks += [Heading("Methods", "methods"), Paragraph(result.methods)]
     return Document("Test-set plan", blocks)
 
 
@@ -40,9 +43,9 @@ def _facts(plan: Plan) -> str:
     if plan.power is not None:
         facts.append(f"Power {plan.power:.1%}.")
     if plan.sites:
-        facts.append(f"{round(plan.clusters_per_site or 0, 1):,.10g} {'clusters' if plan.clusters else 'rows'} a site.")
+        facts.append(f"{figures.title_in(plan, 'clusters_per_site')}: {round(plan.clusters_per_site or 0, 1):,.10g}.")
     if plan.clusters:
-        facts.append(f"Cluster size {round(plan.cluster_size or 0, 2):,.10g}.")
+        facts.append(f"{figures.title_in(plan, 'cluster_size')}: {round(plan.cluster_size or 0, 2):,.10g}.")
     if plan.clusters or plan.sites:
         facts.append(f"Design effect {plan.design_effect:,.2f}; effective size {plan.effective_size:,.0f}.")
     if plan.cost is not None:
@@ -50,22 +53,26 @@ def _facts(plan: Plan) -> str:
     return " ".join(facts)
 
 
-def _pilot_block(pilot: PilotSummary) -> Block:
+def _pilot_block(pilot: PilotSummary, nouns: Nouns) -> Block:
     low, high = pilot.margin_range
     ranges = [f"the margin at this size could be {low:.2g} to {high:.2g}"]
     if pilot.power_range:
         ranges.append("the power {:.0%} to {:.0%}".format(*pilot.power_range))
     if needed := pilot.clusters_range or pilot.rows_range:
         ranges.append(
-            f"the size needed {needed[0]:,} to {needed[1]:,} {'clusters' if pilot.clusters_range else 'rows'}"
+            f"the size needed {needed[0]:,} to {needed[1]:,} {nouns.clusters if pilot.clusters_range else 'rows'}"
         )
-    held = counted(pilot.clusters, "cluster") if pilot.clusters else counted(pilot.rows, "row")
+    held = counted(pilot.clusters, nouns.cluster) if pilot.clusters else counted(pilot.rows, "row")
     text = f"The pilot's {held} leave its variance uncertain: {', and '.join(ranges)} (80% limits)."
     return Notes([text], warning=True) if high > SMALL_PILOT * low else Paragraph(text)
 
 
 def _cell(value: float | None, form: str) -> str:
     return "" if value is None else format(value, form)
+
+
+def _size_titles(plan: Plan) -> list[str]:
+    return [figures.title_in(plan, level) for level in ("sites", "clusters", "rows")]
 
 
 def _targets(plan: Plan) -> Table:
@@ -80,7 +87,7 @@ def _targets(plan: Plan) -> Table:
         ]
         for target in plan.targets
     ]
-    columns = ["Target", "Goal", "Sites", "Clusters", "Rows", "Margin", "Power", "Status"]
+    columns = ["Target", "Goal", *_size_titles(plan), "Margin", "Power", "Status"]
     return filled_table(columns, rows, "The size that each target needs alone, and what the plan gives it", 2)
 
 
@@ -95,7 +102,7 @@ def _looks(plan: Plan) -> Table:
         for look in plan.looks
     ]
     caption = "The total at each look, its one-sided level, and the chance of ending there if the assumptions hold"
-    return filled_table(["Look", "Sites", "Clusters", "Rows", "Labels", "Level", "Ends here"], rows, caption)
+    return filled_table(["Look", *_size_titles(plan), "Labels", "Level", "Ends here"], rows, caption)
 
 
 def _scenarios(plan: Plan) -> Table:
@@ -111,7 +118,7 @@ def _scenarios(plan: Plan) -> Table:
         for each in plan.scenarios
     ]
     caption = f"The answer depends on the models' {name}. Give it, or a pilot; the plan takes the last line."
-    return filled_table([name.capitalize(), "Clusters", "Rows", "Difference", "Margin", "Power"], rows, caption)
+    return filled_table([name.capitalize(), *_size_titles(plan)[1:], "Difference", "Margin", "Power"], rows, caption)
 
 
 def _assurance_text(found: Assurance) -> str:

@@ -6,7 +6,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from testsize.display.document import Block, Document, Heading, Notes, Paragraph, Table
+from testsize.display.document import Block, Document, Heading, Paragraph, Table, remarks
+from testsize.display.phrases import column_title
 from testsize.splitting import Audit, Shift, Split, Tally
 from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, listed
@@ -27,20 +28,21 @@ def size_in_words(split: Split) -> str:
         repeats = f", drawn {split.cv.repeats} times" if split.cv and split.cv.repeats > 1 else ""
         return f"No test set: {counted(split.parts['train'].rows, 'row')} in {len(split.folds)} folds{repeats}."
     test = split.parts["test"]
-    counts = {"cluster": test.clusters, "site": test.sites, "event": test.events}
-    holds = listed(counted(count, noun) for noun, count in counts.items() if count is not None)
+    counts = {"clusters": test.clusters, "sites": test.sites, "events": test.events}
+    holds = listed(split.nouns.counted(count, kind) for kind, count in counts.items() if count is not None)
     return f"Test set: {counted(test.rows, 'row')} ({test.share:.1%})" + (f", with {holds}." if holds else ".")
 
 
 def _split(split: Split) -> Document:
     lead = " ".join([*split.drawbacks, size_in_words(split)])
     blocks: list[Block] = [Paragraph(lead, lead=True), Paragraph(split.statement)]
+    blocks += remarks([each for each in split.warnings if each not in split.drawbacks], warning=True)
     if "test" in split.parts:
-        blocks += [_parts("Partition", split.parts, split.event), *_levels(split.levels, split.parts)]
+        blocks += [_parts("Partition", split.parts, split), *_levels(split.levels, split.parts)]
     if split.folds:
         folds = {str(number): fold for number, fold in enumerate(split.folds, start=1)}
         first = " in the first repeat" if split.cv and split.cv.repeats > 1 else ""
-        blocks.append(_parts("Fold", folds, split.event, f"What each fold holds out{first}"))
+        blocks.append(_parts("Fold", folds, split, f"What each fold holds out{first}"))
     if split.batches:
         rows = [
             [str(number), f"{each.rows:,}", f"{each.units:,}"] for number, each in enumerate(split.batches, start=1)
@@ -60,13 +62,14 @@ def _split(split: Split) -> Document:
         )
     if split.rng is not None:
         notes.append(Message(f"The seed is {split.rng}. Give it as ", Option("rng"), " to repeat this split."))
-    return Document("Split", blocks + _remarks([each for each in split.warnings if each not in split.drawbacks], notes))
+    return Document("Split", blocks + remarks(notes))
 
 
 def _audit(audit: Audit) -> Document:
-    blocks: list[Block] = [Paragraph(audit.verdict, lead=True), *_remarks([leak.message for leak in audit.leaks], [])]
+    blocks: list[Block] = [Paragraph(audit.verdict, lead=True)]
+    blocks += remarks([*(leak.message for leak in audit.leaks), *audit.warnings], warning=True)
     blocks += [Paragraph(f"Checked for {listed(audit.checked, most=20)}.")]
-    blocks += [_parts("Partition", audit.parts, audit.event), *_levels(audit.levels, audit.parts)]
+    blocks += [_parts("Partition", audit.parts, audit), *_levels(audit.levels, audit.parts)]
     if audit.development:
         blocks += [Heading("Test set against development"), _shifts(audit.development, "development")]
     if audit.deployment:
@@ -77,16 +80,13 @@ def _audit(audit: Audit) -> Document:
             "Differences are information, not leaks. SMD is the difference in standard deviations. Outside counts "
             "values beyond the training range, or at levels that training lacks."
         )
-    return Document("Audit", blocks + _remarks(audit.warnings, notes))
+    return Document("Audit", blocks + remarks(notes))
 
 
-def _remarks(warnings: Sequence[str], notes: Sequence[str]) -> list[Block]:
-    return [Notes(items, warning=warning) for items, warning in ((warnings, True), (notes, False)) if items]
-
-
-def _parts(title: str, parts: Mapping[str, Tally], event: str | None, caption: str = "") -> Table:
-    headings = {"rows": "Rows", "share": "Share", "clusters": "Clusters", "sites": "Sites"}
-    headings |= {"events": f"Events ({event})", "first": "From", "last": "To"}
+def _parts(title: str, parts: Mapping[str, Tally], result: Split | Audit, caption: str = "") -> Table:
+    headings = {"rows": "Rows", "share": "Share", "clusters": column_title(result.nouns.cluster)}
+    headings |= {"sites": column_title(result.nouns.site), "events": f"Events ({result.event})"}
+    headings |= {"first": "From", "last": "To"}
     example = next(iter(parts.values()))
     shown = [name for name in headings if getattr(example, name) is not None]
     rows = [[label, *(_cell(getattr(part, name)) for name in shown)] for label, part in parts.items()]

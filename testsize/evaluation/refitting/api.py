@@ -121,8 +121,8 @@ def cross_validate(
     notes = list(report.notes)
     if study.clustered and (by_row := [name for name, each in estimators.items() if fitting.tunes_by_row(each)]):
         notes.append(
-            f"The inner folds of {quoted(by_row)} divide rows and not clusters, which favours overfitted settings. The "
-            "intervals still hold. Give cv a number, or a splitter that takes groups."
+            f"The inner folds of {quoted(by_row)} divide rows and not {study.nouns.clusters}, which favours overfitted "
+            "settings. The intervals still hold. Give cv a number, or a splitter that takes groups."
         )
     return replace(report, notes=tuple(notes), versions={**report.versions, "scikit-learn": sklearn.__version__})
 

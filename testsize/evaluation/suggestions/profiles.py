@@ -9,8 +9,9 @@ import pandas as pd
 
 from testsize.inputs.columns import spelled_out
 from testsize.inputs.roles.times import holds_dates
-from testsize.splitting.columns.names import telling_words, words_in
+from testsize.splitting.columns.names import telling_words
 from testsize.support.arrays import Ints
+from testsize.support.nouns import words_in
 
 NESTED = 0.98  # of the rows, since real tables have a few slips
 

@@ -112,6 +112,7 @@ class Multiclass(Categorical):
             clip=self.clip,
             calls=calls,
             within=self.within,
+            within_noun=self.within_noun,
             folds=folds,
         )
 

@@ -42,6 +42,7 @@ class Sample(ABC):
     prevalence: float | None = None  # to report at, in place of the sample's own
     positive: Any = None  # the label that counts as an event, or as right
     within: Ints | None = field(default=None, kw_only=True)  # clusters, each to get its own value of a metric
+    within_noun: str = field(default="cluster", kw_only=True)  # what one of those is called
     folds: OutOfFold | None = field(default=None, kw_only=True)  # if the predictions are out-of-fold
     _kept: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 

@@ -46,18 +46,20 @@ def solve(inference: Inference, spread: Spread, bootstrap_se: float | None = Non
 
 
 def _notes(inference: Inference, steps: set[str]) -> list[str]:
-    notes = []
+    notes, nouns = [], inference.study.nouns
     if "row_variance" in steps:
-        notes.append("The clusters agree more closely than chance allows, so the variation between rows is used too.")
+        notes.append(
+            f"The {nouns.clusters} agree more closely than chance allows, so the variation between rows is used too."
+        )
     if inference.study.clustered:
         information = inference.statistic.information
         if (share := information.max() / information.sum()) > 0.5 + 1e-9 and len(information) > 2:
             notes.append(
                 Message(
-                    f"Cluster {inference.study.unit_label(int(information.argmax()))!r} holds {share:.0%} of the "
-                    "information, so the result is mostly its own. ",
+                    f"The {nouns.cluster} {inference.study.unit_label(int(information.argmax()))!r} holds {share:.0%} "
+                    "of the information, and so dominates the result. ",
                     Option("unit", "cluster"),
-                    " weights clusters equally.",
+                    f" weights {nouns.clusters} equally.",
                 )
             )
     return notes

@@ -15,7 +15,7 @@ from testsize.inputs.roles.partitions import Selection
 from testsize.inputs.roles.times import BLOCKS
 from testsize.inputs.values import Values
 from testsize.intervals.preparation import folds
-from testsize.intervals.preparation.given import Columns, Read, id_columns, own_name, read_given
+from testsize.intervals.preparation.given import Columns, Named, Read, id_columns, own_name, read_given
 from testsize.intervals.preparation.items import Widened, refuse_lost_models, widened
 from testsize.intervals.preparation.missing import usable_rows
 from testsize.intervals.preparation.reweighting import UNITS, reweighted
@@ -23,6 +23,7 @@ from testsize.intervals.study import Scored, Study
 from testsize.metrics import METRICS
 from testsize.support.errors import InputError
 from testsize.support.messages import Message, Option
+from testsize.support.nouns import Nouns, noun_in
 from testsize.support.wording import counted, listed
 
 
@@ -89,6 +90,7 @@ def _study(
         notes=(*warnings, *reading.notes),
         warnings=tuple(warnings),
         long_table=wide.record if wide else None,
+        nouns=_nouns(given, read, options.get("block"), wide),
         scored=Scored(
             wide.record.rows if wide else len(y),
             selection.total,
@@ -100,6 +102,18 @@ def _study(
         ),
     )
     return reweighted(study, read["weight"][0].floats() if read["weight"] else None, unit, options.get("prevalence"))
+
+
+def _nouns(given: Columns, read: Read, block: str | None, wide: Widened | None) -> Nouns:
+    """Without a cluster, the units are blocks of time or a long table's items, if there are any."""
+    clusters, sites, items = (_own_names(pair) for pair in (given.cluster, given.site, given.item))
+    item = noun_in(items) or "item"
+    nouns = Nouns.of(clusters or ([block] if block else [item] * bool(read["cluster"])), sites)
+    return nouns._replace(row=item) if wide and wide.record.items == len(read["y"][0]) else nouns
+
+
+def _own_names(ids: Named | None) -> list[str]:
+    return [own_name(*column) for column in id_columns(*ids)] if ids else []
 
 
 def _kind(

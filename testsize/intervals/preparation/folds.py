@@ -67,7 +67,7 @@ def out_of_fold(given: Columns, read: Read, study_of: Callable[[Read], Study], *
         refits = [replace(sample, folds=folds[0]) for sample in first.samples[models + model :: models]]
         samples.append(replace(own, folds=replace(folds[0], repeats=tuple(repeats), refits=tuple(refits))))
     by_site = first.site is not None and not any(len(first.site.mixed(each.codes)) for each in folds)
-    record = Folded(folds[0].count, len(folds), bool(given.refits), by_site)
+    record = Folded(folds[0].count, len(folds), bool(given.refits), by_site, first.nouns)
     scored = first.scored and replace(first.scored, rows=first.scored.rows * len(folds), folded=record)
     return replace(first, samples=tuple(samples), scored=scored)
 

@@ -78,9 +78,10 @@ def _scored_within(study: Study, cluster: Groups, prevalence: float | None) -> S
                 Option("unit", "cluster"),
                 ".",
             )
-    samples = tuple(replace(sample, within=cluster.codes) for sample in study.samples)
+    noun = study.nouns.cluster
+    samples = tuple(replace(sample, within=cluster.codes, within_noun=noun) for sample in study.samples)
     return replace(
-        study, samples=samples, notes=(*study.notes, "Each estimate is the mean of the clusters' own values.")
+        study, samples=samples, notes=(*study.notes, f"Each estimate is the mean of each {noun}'s own value.")
     )
 
 

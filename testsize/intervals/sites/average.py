@@ -24,6 +24,7 @@ from testsize.metrics.totals import Mean
 from testsize.metrics.units import Units
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.messages import Option
+from testsize.support.nouns import Nouns
 
 LEAST_SHARE = 0.8  # of the margin that the sites' own intervals imply; sites that agree by chance get no less
 
@@ -34,6 +35,7 @@ def average_site(
     sites: random_effects.SiteValues,
     settings: Settings,
     notes: Sequence[str],
+    nouns: Nouns,
     *,
     out_of_fold: bool = False,
 ) -> Interval:
@@ -47,8 +49,8 @@ def average_site(
     own = [site.result for site in used if isinstance(site.result, Interval)]
     if not own:
         raise UndefinedMetricError(
-            f"{metric.name} averages {mean.estimate:.4g} over sites, but no site has an interval of its own. Give the "
-            "sites as ",
+            f"{metric.name} averages {mean.estimate:.4g} over {nouns.sites}, but none has an interval of its own. "
+            f"Give the {nouns.sites} as ",
             Option("cluster"),
             ".",
             estimate=mean.estimate,
@@ -77,12 +79,11 @@ def average_site(
         confidence_level=settings.confidence_level,
         alternative=settings.alternative,
         method="jackknife",
-        description="mean of the sites' own values, with sites as the units",
+        description=f"mean of the values at each {nouns.site}, with {nouns.sites} as the units",
         df=spread.df,
         rows=sum(site.rows for site in used),
         events=None if used[0].events is None else sum(site.events or 0 for site in used),
         clusters=count,
-        unit="site",
         design_effect=None,
         effective_size=None,
         se_rows=math.nan,
@@ -90,5 +91,5 @@ def average_site(
         notes=tuple(notes),
         steps=record.in_order([*steps, "average_site", *sites.steps, *["dependent_sites"] * out_of_fold]),
         fold_factor=WORST_FACTOR if out_of_fold else None,
-        study=Study((scores,)),
+        study=Study((scores,), nouns=Nouns(cluster=nouns.site)),
     )

@@ -28,6 +28,7 @@ from testsize.metrics import Metric
 from testsize.metrics.estimands import statistic_of
 from testsize.support.errors import InputError, UndefinedMetricError
 from testsize.support.messages import Option
+from testsize.support.nouns import Nouns
 from testsize.support.wording import counted, quoted
 
 METHODS = ("auto", "reml", "reml_riley")
@@ -72,12 +73,13 @@ def predict_new_site(
     min_events: int = 0,
 ) -> NewSite:
     """Pool the `own_results` of some sites."""
+    nouns = next(iter(studies.values())).nouns
     folds = [own for study in studies.values() if (own := study.samples[model].folds)]
     if any(each.folds and each.folds.present > 1 for own in folds for each in own.repeats) or any(
         own.present > 1 for own in folds
     ):
         raise UndefinedMetricError(
-            f"{metric.name} has no value for other sites, because the folds did not leave out whole sites."
+            f"{metric.name} has no value for other {nouns.sites}, because the folds did not leave out whole ones."
         )
     checked, values = [], []
     borrowed = _one_stage(metric, sites, studies, model) if method == "auto" else {}
@@ -88,11 +90,11 @@ def predict_new_site(
         if not isinstance(found, str):
             values.append(found)
         checked.append(replace(site, left_out=found if isinstance(found, str) else None))
-    used, notes = [site for site in checked if site.left_out is None], _left_out_notes(checked)
+    used, notes = [site for site in checked if site.left_out is None], _left_out_notes(checked, nouns)
     fewest = 3 if method == "reml_riley" else 2
     if len(used) < fewest:
         raise UndefinedMetricError(
-            f"{metric.name} is undefined for new sites: it needs {fewest} sites that can be averaged, and "
+            f"{metric.name} is undefined for new {nouns.sites}: it needs {fewest} that can be averaged, and "
             f"{len(used)} of {len(sites)} can. {' '.join(notes)}".strip()
         )
     # Losses are proportions only if they are 0 or 1 at every site.
@@ -100,7 +102,7 @@ def predict_new_site(
     steps = tuple(step for each in values for step in (*each.steps, *["small_sites"] * (each.weight < 1)))
     columns = np.array([each[:5] for each in values]).T
     pooled = random_effects.SiteValues(columns[0], columns[1], columns[2], columns[3], columns[4], bounds, steps)
-    average, i_squared = average_site(metric, used, pooled, settings, notes, out_of_fold=bool(folds)), None
+    average, i_squared = average_site(metric, used, pooled, settings, notes, nouns, out_of_fold=bool(folds)), None
     if method == "auto":
         prior_unit = 1.0
         if scale_name(bounds) == "identity" and not isinstance(studies[used[0].name].samples[model], Binary):
@@ -177,8 +179,8 @@ def _value_of(
     statistic = statistic_of(metric, study.samples[model], study.design.units)
     if statistic.noise is not None:
         raise UndefinedMetricError(
-            f"{metric.name} is not averaged over sites, since noise raises each site's own value. Read those, or use "
-            "the calibration slope and intercept."
+            f"{metric.name} is not averaged over {study.nouns.sites}, since noise raises the value at each. "
+            "Read those, or use the calibration slope and intercept."
         )
     value, size = own.estimate, statistic.size
     steps: tuple[str, ...] = ()
@@ -199,12 +201,12 @@ def _value_of(
     return _SiteValue(value, own.se**2, max(own.df or size - 1, 0), size, weight, statistic.range, steps)
 
 
-def _left_out_notes(sites: Sequence[Site]) -> list[str]:
+def _left_out_notes(sites: Sequence[Site], nouns: Nouns) -> list[str]:
     notes = []
     for reason in dict.fromkeys(site.left_out for site in sites if site.left_out):
         group = [site for site in sites if site.left_out == reason]
         notes.append(
-            f"Not averaged ({reason}): {len(group):,} of {counted(len(sites), 'site')}, with "
+            f"Not averaged ({reason}): {len(group):,} of {counted(len(sites), nouns.site)}, with "
             f"{counted(sum(site.rows for site in group), 'row')}: {quoted(site.name for site in group)}."
         )
     return notes

@@ -85,6 +85,11 @@ class NewSite(Result):
     notes: tuple[str, ...]
     scored: Scored | None = None
 
+    @property
+    def site_noun(self) -> str:
+        """What a site is called, such as "hospital"."""
+        return self.average.study.nouns.cluster
+
     def to_frame(self) -> pd.DataFrame:
         """Each site's own result."""
         import pandas as pd

@@ -24,7 +24,7 @@ FEW_SITES = 10
 def from_pilot(metric: Metric, stated: Specification, sizes: Sizes, method: str) -> tuple[Pilot, Forecast, list[str]]:
     """With any cautions."""
     pilot, cautions = measured(metric, stated.pilot.study), []
-    own = pilot.forecast
+    own, nouns = pilot.forecast, stated.nouns
     if stated.noninferiority and not own.models:
         raise InputError(
             Option("noninferiority"),
@@ -39,7 +39,7 @@ def from_pilot(metric: Metric, stated: Specification, sizes: Sizes, method: str)
             "Use a larger pilot, or plan from assumptions."
         )
     if pilot.study.cluster is not None and not pilot.study.clustered:
-        cautions.append("The pilot has one row for each cluster, so the plan's rows are clusters too.")
+        cautions.append(f"The pilot has one row for each {nouns.cluster}, so the plan's rows are {nouns.clusters} too.")
     known = pilot.clustering
     if known.icc < 0 and stated.icc is None:
         cautions.append(f"The pilot's ICC is {known.icc:.2g}. Chance can do that, so the plan takes 0.")
@@ -52,13 +52,17 @@ def from_pilot(metric: Metric, stated: Specification, sizes: Sizes, method: str)
             cautions.append(
                 Message(
                     Option("site_icc"),
-                    f" ({known.site_icc:.2g}) rests on only {known.strata} sites, and is often too low with so few. "
-                    "See what a larger one does to the plan.",
+                    f" ({known.site_icc:.2g}) rests on only {known.strata} {nouns.sites}, and is often too low with "
+                    "so few. See what a larger one does to the plan.",
                 )
             )
     elif known.strata > 1:
         cautions.append(
-            Message(f"The claim is about the pilot's {known.strata} sites. For new ones, give ", Option("sites"), ".")
+            Message(
+                f"The claim is about the pilot's {known.strata} {nouns.sites}. For new ones, give ",
+                Option("sites"),
+                ".",
+            )
         )
     forecast = replace(own, row=row, models=models, clustering=stated.clustering(sizes, known), method=method)
     if method in ("delong", "obuchowski") and metric.name == "auc":

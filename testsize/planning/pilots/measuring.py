@@ -33,6 +33,7 @@ from testsize.planning.simulation.populations import PilotClusters, Pool
 from testsize.support.arrays import Floats, dot, effective_count, standard_moments
 from testsize.support.errors import InputError
 from testsize.support.messages import Option
+from testsize.support.nouns import Nouns
 from testsize.support.wording import counted
 
 RANGE_TAIL = 0.1
@@ -117,11 +118,11 @@ class Pilot:
     def layout(self) -> Layout:
         return Layout(self.study.design.units.count, self.cluster_size)
 
-    @property
-    def description(self) -> str:
+    def description(self, nouns: Nouns) -> str:
         study = self.study
-        clusters = f" in {counted(study.design.units.count, 'cluster')}" if study.clustered else ""
-        return counted(len(study), "row") + clusters + (f" at {counted(len(study.site), 'site')}" if study.site else "")
+        clusters = f" in {counted(study.design.units.count, nouns.cluster)}" if study.clustered else ""
+        sites = f" at {counted(len(study.site), nouns.site)}" if study.site else ""
+        return counted(len(study), "row") + clusters + sites
 
     @cached_property
     def weighting(self) -> float | None:

@@ -9,13 +9,13 @@ from testsize.planning.result import Budget
 from testsize.planning.specification import Specification
 from testsize.support.errors import InputError
 from testsize.support.messages import Option
-from testsize.support.wording import counted
+from testsize.support.nouns import Nouns
 
 MOST_SHARE = 0.5  # a test set that takes more leaves the model with less data than its test
 
 
 def budget_of(stated: Specification, goal: Goal, layout: Layout, whole: Whole) -> Budget | None:
-    stock, sets = {}, goal.forecast.test_sets
+    stock, sets, nouns = {}, goal.forecast.test_sets, stated.nouns
     for unit, available in (
         ("sites", stated.available_sites),
         ("clusters", stated.available_clusters),
@@ -54,13 +54,13 @@ def budget_of(stated: Specification, goal: Goal, layout: Layout, whole: Whole) -
     crossed = None if scoring_all is None else (scoring_all, scoring_all * math.sqrt(WORST_FACTOR))
     if crossed and whole.sites:  # between sites, the dependence is always taken at its worst
         crossed = crossed[1], crossed[1]
-    have, subject = f"the {counted(available, unit[:-1])} available", "test set" if sets == 1 else "two test sets"
+    have, subject = f"the {nouns.counted(available, unit)} available", "test set" if sets == 1 else "two test sets"
     if share <= MOST_SHARE:
         takes = f"The {subject} take{'s' * (sets == 1)} {share:.0%} of {have}"
-        verdict = f"{takes}, which leaves {counted(left, unit[:-1])} for development."
+        verdict = f"{takes}, which leaves {nouns.counted(left, unit)} for development."
     else:
         takes = f"{share:.0%} of {have}, and leave {left:,} for development" if left else f"{needed:,}, of {have}"
-        folds = " by site" if whole.sites else " by cluster" if whole.clusters else ""
+        folds = f" by {nouns.site}" if whole.sites else f" by {nouns.cluster}" if whole.clusters else ""
         gives = (
             ""
             if crossed is None
@@ -87,10 +87,10 @@ def budget_of(stated: Specification, goal: Goal, layout: Layout, whole: Whole) -
     )
 
 
-def shortfall(budget: Budget) -> str:
+def shortfall(budget: Budget, nouns: Nouns) -> str:
     """What a plan must say first when it needs more than there is."""
     return (
-        f"This cannot be done with the {counted(budget.available, budget.unit[:-1])} available: all of them would "
+        f"This cannot be done with the {nouns.counted(budget.available, budget.unit)} available: all of them would "
         f"give {_gives(budget.best_margin, budget.best_power)}."
     )
 

@@ -178,23 +178,25 @@ def unreachable(goals: Sequence[Goal], sizes: Sizes, free: list[str]) -> Unreach
     widest = sizes.fixing(**{level: sizes.span(level)[1] for level in free})
     layout = widest.layout()
     goal = max(goals, key=lambda goal: goal.gap(layout))
-    margin, power = goal.margin_at(layout), goal.power_at(layout)
+    margin, power, nouns = goal.margin_at(layout), goal.power_at(layout), sizes.nouns
     aim = f"A margin of {goal.margin:g}" if goal.power is None else f"A power of {percent(goal.power)}"
     aim += f" for {goal.forecast.metric.title}"
     if free[0] in ("rows", "clusters") or (free[0] == "sites" and not (sizes.clusters or sizes.rows)):
-        return UnreachableError(f"{aim} would take more than {MOST:,} {free[0]}. Ask for less.")
+        return UnreachableError(f"{aim} would take more than {nouns.counted(MOST, free[0])}. Ask for less.")
     level = "sites" if sizes.sited and free[0] != "sites" else "clusters"
     given = layout.units if level == "sites" else layout.clusters
     per_site = layout.clusters / layout.units
     more = Sizes(None, None, layout.cluster_size, None, per_site, sizes.clustered, sizes.sited)
     fewest = least(goals, more, "sites" if sizes.sited else "clusters")
     if level == "sites" and free == ["cluster_size"]:
-        lacking = f"{counted(given, 'site')} and {counted(layout.clusters, 'cluster')}, however many rows each has"
+        lacking = (
+            f"{counted(given, nouns.site)} and {counted(layout.clusters, nouns.cluster)}, however many rows each has"
+        )
     else:
-        each = {"sites": "however many sites they come from", "cluster_size": "however many rows each has"}
-        within = f"however many {'clusters' if sizes.clustered else 'rows'} each has"
-        lacking = f"{counted(given, level[:-1])}, {each.get(free[0], within)}"
+        each = {"sites": f"however many {nouns.sites} they come from", "cluster_size": "however many rows each has"}
+        within = f"however many {nouns.clusters if sizes.clustered else 'rows'} each has"
+        lacking = f"{nouns.counted(given, level)}, {each.get(free[0], within)}"
     best = f"a margin of {margin:.3g}" if goal.power is None else f"a power of {power:.0%}"
-    need = f"It takes at least {fewest:,} {level}" if fewest else "No number of them would do"
+    need = f"It takes at least {nouns.counted(fewest, level)}" if fewest else "No number of them would do"
     message = f"{aim} cannot be reached with {lacking}. {need}; the best that {given:,.0f} allow is {best}."
     return UnreachableError(message, level, fewest, margin, power)

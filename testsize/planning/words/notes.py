@@ -9,7 +9,7 @@ from testsize.planning.layout import Layout, Whole
 from testsize.planning.questions import Question
 from testsize.planning.result import Budget
 from testsize.support.messages import Message, Option
-from testsize.support.wording import counted
+from testsize.support.wording import counted, plural
 
 FEW_EVENTS = 10
 FEW_CASES = 100
@@ -19,17 +19,17 @@ FEW_UNITS = 10
 def notes(question: Question, layout: Layout, whole: Whole, budget: Budget | None, candidates: int | None) -> list[str]:
     forecast, found = question.forecast, list(question.cautions)
     part, spread = layout.subgroup(forecast.share), forecast.sampling(layout)
-    clustered = part.clustered
+    clustered, nouns = part.clustered, question.stated.nouns
+    unit = nouns.site if whole.sites else nouns.cluster
     if forecast.method != "auto" and clustered and forecast.method not in ("wilson", "exact"):
         found.append(
             Message(
-                "This formula makes no allowance for few clusters. ",
+                f"This formula makes no allowance for few {plural(unit)}. ",
                 Option("method", "auto"),
                 " does, and asks for more.",
             )
         )
     elif clustered and part.units < FEW_UNITS:
-        unit = "site" if whole.sites else "cluster"
         found.append(f"With {counted(part.units, unit)}, the margin will vary widely from one study to another.")
     if correction := question.goal.correction:
         if (undefined := correction.undefined(layout)) >= 0.05:
@@ -38,7 +38,7 @@ def notes(question: Question, layout: Layout, whole: Whole, budget: Budget | Non
             )
         if correction.need(layout) == 1 and correction.weight(layout) < 0.5:
             found.append(
-                "Few rows or clusters carry this metric, so the formulas may be well off, and this study "
+                f"Few rows or {nouns.clusters} carry this metric, so the formulas may be well off, and this study "
                 + (
                     Message(
                         "is too large to simulate while planning. Check it with ", Option("n_simulations", 1000), "."
@@ -61,7 +61,9 @@ def notes(question: Question, layout: Layout, whole: Whole, budget: Budget | Non
     if budget and budget.test_share < 1 and whole.clusters and layout.cluster_size > 1:
         chance = calculators.chance_of_dividing(layout.cluster_size, budget.test_share)
         share = "nearly all" if chance > 0.99 else f"about {chance:.0%}"
-        found.append(f"Split by cluster: a split by row would put {share} of the clusters on both sides.")
+        found.append(
+            f"Split by {nouns.cluster}: a split by row would put {share} of the {nouns.clusters} on both sides."
+        )
     if candidates is not None:
         se = (
             spread.se * math.sqrt(forecast.models[0].variance / forecast.row.variance) if forecast.models else spread.se
@@ -84,7 +86,7 @@ def _on_events(question: Question, layout: Layout, rarer: float) -> list[str]:
     noun = (
         ("events" if rarer == question.prevalence else "non-events")
         if not by_cluster
-        else "clusters of the rarer class"
+        else f"{question.stated.nouns.clusters} of the rarer class"
     )
     return [
         f"The chance of fewer than {FEW_EVENTS} {noun} is {few:.0%}"

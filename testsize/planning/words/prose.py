@@ -10,6 +10,7 @@ from testsize.planning.forecasting import textbook
 from testsize.planning.layout import Layout, Whole
 from testsize.planning.questions import Question
 from testsize.planning.specification import OF_THE_ROWS
+from testsize.support.nouns import Nouns
 from testsize.support.wording import counted, listed, percent
 
 _NAMES = {
@@ -30,11 +31,26 @@ _NAMES = {
     "cohort": "predictions",
 }
 
+# An assumption's name is a key in JSON, and so is the same whatever the units are called. These are their titles.
+_OF_UNITS = {
+    "rows per cluster": "rows per {0.cluster}",
+    "clusters per site": "{0.clusters} per {0.site}",
+    "rows per site": "rows per {0.site}",
+    "ICC between clusters at a site": "ICC between {0.clusters} at one {0.site}",
+    "ICC at a site": "ICC at one {0.site}",
+}
 
-def size_text(whole: Whole, events: int | None) -> str:
+
+def assumption_title(name: str, nouns: Nouns) -> str:
+    """Where targets differ in an assumption, its name ends with a target's, in brackets."""
+    own, bracket, target = name.partition(" (")
+    return _OF_UNITS[own].format(nouns) + bracket + target if own in _OF_UNITS else name
+
+
+def size_text(whole: Whole, events: int | None, nouns: Nouns) -> str:
     rows = counted(whole.rows, "row") + ("" if events is None else f" (about {counted(events, 'event')})")
-    clusters = f" from {counted(whole.clusters, 'cluster')}" if whole.clusters else ""
-    return rows + clusters + (f" at {counted(whole.sites, 'site')}" if whole.sites else "")
+    clusters = f" from {counted(whole.clusters, nouns.cluster)}" if whole.clusters else ""
+    return rows + clusters + (f" at {counted(whole.sites, nouns.site)}" if whole.sites else "")
 
 
 def subject(question: Question) -> str:
@@ -65,12 +81,11 @@ def level_text(question: Question) -> str:
     return f"{'two' if question.goal.two_sided else 'one'}-sided {percent(question.confidence_level)}"
 
 
-def summary(
+def headline(
     question: Question,
     size: str,
     margin: float,
     power: float | None,
-    others: int,
     sized: bool,
     lacking: str | None,
     labels: int | None,
@@ -86,8 +101,7 @@ def summary(
         text = f"{verb} {size}{each} to {aim(question, goal.margin, goal.power)}"
     else:
         text = f"With {size}{each}, expect to {aim(question, margin, power)}"
-    binds = f" It is the hardest of {others + 1} targets." if others else ""
-    return f"{lacking or ''} {text}, at {level_text(question)} confidence.{binds}".lstrip()
+    return f"{lacking or ''} {text}, at {level_text(question)} confidence.".lstrip()
 
 
 def _number(value: Any) -> str:
@@ -102,7 +116,7 @@ def assumptions(question: Question, layout: Layout, whole: Whole) -> dict[str, s
     stated, forecast, clustering = question.stated, question.forecast, question.forecast.clustering
     found = {}
     if question.pilot is not None:
-        found["pilot"] = question.pilot.description
+        found["pilot"] = question.pilot.description(stated.nouns)
         if followed := question.followed:
             found |= {"horizon": _number(followed.horizon), _NAMES["censoring"]: f"{followed.censoring:.2g}"}
         found[f"expected {subject(question)[4:]}"] = _number(forecast.row.value)
@@ -125,10 +139,10 @@ def assumptions(question: Question, layout: Layout, whole: Whole) -> dict[str, s
     if whole.clusters:
         found["rows per cluster"] = _with_cv(layout.cluster_size, clustering.size_cv * (layout.cluster_size > 1))
         if clustering.weighting:
-            found["weights"] = "the same for every cluster"
+            found["weights"] = f"the same for every {stated.nouns.cluster}"
         found["ICC of a row's contribution"] = f"{clustering.icc:.3g}"
         if stated.cluster_label:
-            found["outcome"] = "the same for all of a cluster's rows"
+            found["outcome"] = f"the same for all of one {stated.nouns.cluster}'s rows"
     if layout.sites:
         per_site = layout.clusters / layout.sites
         found[f"{'clusters' if whole.clusters else 'rows'} per site"] = _with_cv(per_site, clustering.site_cv)
@@ -152,7 +166,9 @@ def methods(questions: list[Question], binding: Question, size: str, stated: dic
     else:
         purpose = "; and to ".join(f"{text}, {level}" for text, level in zip(aims, levels, strict=True))
     binds = f" The target for {binding.name} was the hardest to meet." if len(questions) > 1 else ""
-    assumed = "; ".join(f"{name}: {value.split(';')[0]}" for name, value in stated.items())
+    assumed = "; ".join(
+        f"{assumption_title(name, binding.stated.nouns)}: {value.split(';')[0]}" for name, value in stated.items()
+    )
     own = "the interval that will be reported"
     own += "" if "rows" in stated else ", with its t value for the effective number of independent units"
     bases = listed(

@@ -1,7 +1,7 @@
 """`audit`: leaks and differences in any split, however it was made."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,8 @@ from testsize.splitting.sizes import Census
 from testsize.splitting.tally import Levels, Tally, absence_warnings, absent_levels, tally_levels, tally_parts
 from testsize.support.errors import InputError
 from testsize.support.messages import Message, Option
-from testsize.support.results import Result
+from testsize.support.nouns import Nouns
+from testsize.support.results import UNLISTED, Result
 from testsize.support.wording import listed, quoted
 
 SIGNS = ("id", "duplicate")
@@ -87,6 +88,7 @@ class Audit(Result):
     deployment: list[Shift] | None
     notes: list[str]
     warnings: list[str]
+    nouns: Nouns = field(metadata=UNLISTED, repr=False)
 
     @property
     def passed(self) -> bool:
@@ -218,7 +220,7 @@ def audit(
                 "No label is a usual one for a test set, so only leaks were checked. Name it with ", Option("test"), "."
             )
         )
-    parts = roles.parts
+    parts, census = roles.parts, Census(whole[0] if whole else None, sites, events)
     return Audit(
         ok=not leaks,
         complete=not any(each.matters for each in unchecked),
@@ -227,7 +229,7 @@ def audit(
         checked=checked,
         unchecked=unchecked,
         test=roles.labels(TEST),
-        parts=tally_parts(parts, Census(whole[0] if whole else None, sites, events), line),
+        parts=tally_parts(parts, census, line),
         event=events.definition if events else None,
         levels=tally_levels(parts, strata),
         absent=absent,
@@ -235,6 +237,7 @@ def audit(
         deployment=deployed,
         notes=notes,
         warnings=warnings,
+        nouns=census.nouns,
     )
 
 

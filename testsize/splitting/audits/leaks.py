@@ -11,6 +11,7 @@ from testsize.splitting.columns.times import Timeline
 from testsize.splitting.columns.units import Grouping
 from testsize.support.arrays import Flags, Ints
 from testsize.support.errors import InputError
+from testsize.support.nouns import noun_in
 from testsize.support.wording import counted, listed, quoted
 
 EXAMPLES = 10
@@ -43,9 +44,9 @@ def shared_ids(ids: Grouping, roles: Roles, kind: str) -> Leak | None:
     if not len(shared):
         return None
     rows = np.isin(ids.codes, shared) & (roles.sides >= 0)
-    found = counted(len(shared), "cluster" if kind == "cluster" else "row id")
+    found = counted(len(shared), (noun_in(ids.columns) or "cluster") if kind == "cluster" else "row id")
     message = (
-        f"{found} of {ids.name!r}, with {counted(rows.sum(), 'row')}, {'is' if len(shared) == 1 else 'are'} in "
+        f"{found} ({ids.name!r}), with {counted(rows.sum(), 'row')}, {'is' if len(shared) == 1 else 'are'} in "
         f"{_partitions(roles, rows)}: {ids.named(shared)}."
     )
     return Leak(kind, len(shared), int(rows.sum()), [ids.groups.label(code) for code in shared[:EXAMPLES]], message)

@@ -1,6 +1,6 @@
 """What a column's name suggests. It is only ever a reason to tell the user something, never to act."""
 
-import re
+from testsize.support.nouns import words_in
 
 PERSON = (
     "donor patient pat pt pid mrn subject subj subjid usubjid uniquepid eid person participant individual respondent "
@@ -10,15 +10,6 @@ SOURCE = "passage document article paragraph story conversation dialogue video r
 SITE = "site hospital clinic centre center community district school lab cohort country region"
 ID = "id uid uuid guid key"
 FILLERS = f"{ID} no nr num number code name"
-
-
-def words_in(name: object) -> list[str]:
-    """
-    >>> words_in("subjectId"), words_in("Patient No."), words_in("PATIENTID")
-    (['subject', 'id'], ['patient', 'no'], ['patient', 'id'])
-    """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower()
-    return re.findall(r"[a-z]+", re.sub(rf"\b({'|'.join(PERSON.split() + SITE.split())})id\b", r"\1 id", spaced))
 
 
 def names_person(name: object) -> bool:

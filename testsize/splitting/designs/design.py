@@ -31,7 +31,8 @@ from testsize.splitting.sizes import Census
 from testsize.support.arrays import Ints
 from testsize.support.errors import InputError
 from testsize.support.messages import Option
-from testsize.support.wording import counted, listed
+from testsize.support.nouns import noun_in
+from testsize.support.wording import counted, listed, plural
 
 
 class Design:
@@ -146,6 +147,11 @@ class Design:
         """The ids that stay whole, for a sentence."""
         return listed(dict.fromkeys(repr(each.name) for each in self.whole))
 
+    @property
+    def unit_noun(self) -> str:
+        """What stays whole. Where several ids are linked, a unit is none of them."""
+        return noun_in([name for each in self.whole for name in each.columns]) or "cluster"
+
     def unit_name(self, row: int) -> str:
         """The unit that holds a row, by the coarsest of its ids."""
         rows = self.units == self.units[row]
@@ -158,12 +164,12 @@ class Design:
         """The claim that the test set supports, or without one the folds, and how."""
         subject = {
             "new_individuals": "new individuals",
-            "new_clusters": f"new clusters of {self.kept}",
-            "new_sites": "new sites",
+            "new_clusters": f"new {plural(self.unit_noun)}",
+            "new_sites": f"new {self.census.nouns.sites}",
             "future": "a future period",
             "new_region": "a new region",
         }[self.claim]
-        where = " at the same sites" if self.shares_sites else ""
+        where = f" at the same {self.census.nouns.sites}" if self.shares_sites else ""
         who = "The test set measures" if test else "The folds measure"
         return " ".join([f"{who} performance for {subject}{where}.", *self._how(test.cutoff if test else None)])
 
@@ -175,7 +181,7 @@ class Design:
             if self.gap:
                 how.append(f"A gap of {self.time.show_span(self.gap)} before the cutoff is excluded.")
             if self.whole:
-                how.append(f"A cluster of {self.kept} that spans the cutoff {SPANNING[self.spanning]}.")
+                how.append(f"Each {self.unit_noun} ({self.kept}) that spans the cutoff {SPANNING[self.spanning]}.")
             return how
         how = [f"Each {self.kept} stays whole." if self.whole else "Rows are taken to be independent."]
         if self.claim == "new_region":

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from testsize.display.document import Block, Notes, filled_table
+from testsize.display.document import Block, filled_table, remarks
+from testsize.display.phrases import telling_margin
 from testsize.evaluation.gates.result import REFUTED, SHOWN, UNDECIDED, Check, Gate, Stopping, verdict_of
 from testsize.evaluation.projection import POWER
 from testsize.evaluation.report import Report
@@ -13,7 +15,7 @@ from testsize.intervals.sites.result import NewSite
 from testsize.support.messages import Message
 from testsize.support.wording import counted, level_text, listed, percent, rounded
 
-MOST_CHECK_ROWS = 30
+MOST_IN_SUMMARY, MOST_IN_FULL = 8, 200  # checks
 
 
 def _by_requirement(gate: Gate) -> dict[str, list[Check]]:
@@ -57,18 +59,41 @@ def _on_stopping(stopping: Stopping) -> list[str]:
     return notes
 
 
-def gate_blocks(report: Report) -> Iterator[Block]:
+def gate_summary(report: Report) -> Iterator[Block]:
+    """Every check if they are few. Otherwise the worst of each requirement, and the first failures."""
     if (gate := report.gate) is None:
         return
-    checks, levels = list(gate.checks), dict.fromkeys(level_text(check.confidence_level) for check in gate.checks)
+    checks = list(gate.checks)
+    if len(checks) > MOST_IN_SUMMARY:
+        ordered = _failures_first(checks)
+        worst = {check.requirement: check for check in reversed(ordered)}.values()
+        others = [check for check in ordered if check.verdict != SHOWN][:MOST_IN_SUMMARY]
+        checks = [check for check in ordered if check in worst or check in others]
+    yield from _blocks(report, gate, checks)
+
+
+def every_check(report: Report) -> Iterator[Block]:
+    """Nothing, if the summary has them all."""
+    if (gate := report.gate) and len(gate.checks) > MOST_IN_SUMMARY:
+        many = len(gate.checks) > MOST_IN_FULL
+        yield from _blocks(report, gate, _failures_first(gate.checks)[:MOST_IN_FULL] if many else gate.checks)
+
+
+def _failures_first(checks: Sequence[Check]) -> list[Check]:
+    return sorted(checks, key=lambda check: (REFUTED, UNDECIDED, SHOWN).index(check.verdict))
+
+
+def _blocks(report: Report, gate: Gate, checks: Sequence[Check]) -> Iterator[Block]:
+    levels = dict.fromkeys(level_text(check.confidence_level) for check in gate.checks)
     caption = f"Each limit is one-sided, at {listed(levels, last='or')}."
     if any(check.group for check in checks):
         caption += " The limit that could refute is adjusted for the number of groups."
     if report.baseline is not None:
         caption += f" The baseline, {report.baseline!r}, need not pass."
-    if len(checks) > MOST_CHECK_ROWS:
-        checks = sorted(checks, key=lambda check: (REFUTED, UNDECIDED, SHOWN).index(check.verdict))[:MOST_CHECK_ROWS]
-        caption += f" These are {len(checks)} of {len(gate.checks):,} checks, failures first; the JSON form holds all."
+    if len(checks) < len(gate.checks):
+        verdicts = Counter(check.verdict for check in gate.checks)
+        tally = listed(f"{count:,} {verdict}" for verdict, count in verdicts.items())
+        caption += f" These are {len(checks)} of {len(gate.checks):,} checks ({tally}), failures first."
     several = len({check.model for check in gate.checks}) > 1
     rows = [
         [
@@ -81,18 +106,16 @@ def gate_blocks(report: Report) -> Iterator[Block]:
         ]
         for check in checks
     ]
-    columns = ["Requirement", "Model", "Group", "Estimate", "Lower", "Upper", "Level", "Verdict"]
-    yield filled_table(columns, rows, caption, 1 + several + any(check.group for check in checks))
-    if notes := _notes(report, checks, several):
-        yield Notes(notes)
+    columns = ["Requirement", "Model", "Group", "Estimate", "Lower limit", "Upper limit", "Level", "Verdict"]
+    yield filled_table(columns, rows, caption, text_columns=3)
+    yield from remarks(_notes(report, checks, several))
 
 
 def _number(check: Check, value: float | None) -> str:
     """With the digits to show on which side of the bound each limit lies."""
     if value is None or check.low is None or check.high is None:
         return "" if value is None else f"{value:.3g}"
-    margin, nearest = (check.high - check.low) / 2, min(abs(limit - check.bound) for limit in (check.low, check.high))
-    return rounded(value, max(min(margin, 19 * nearest), margin / 1000))
+    return rounded(value, telling_margin((check.high - check.low) / 2, check.low, check.high, check.bound, most=1000))
 
 
 def _notes(report: Report, checks: Sequence[Check], several: bool) -> list[str]:
@@ -112,11 +135,10 @@ def _notes(report: Report, checks: Sequence[Check], several: bool) -> list[str]:
 
 def _what_is_needed(check: Check, report: Report) -> str:
     if isinstance(check.result, NewSite):
-        return "sites may differ by more than the bound allows, and more data will not narrow that to nothing."
+        return f"{report.nouns.sites} may differ by more than the bound allows, and more data will not change that."
     if check.more_clusters is None or check.estimate is None:
         return "the estimate is at the bound, so no amount of data is likely to settle it."
-    noun = "site" if check.result.unit == "site" else "cluster" if check.clusters < check.result.rows else "row"
-    more = counted(float(f"{check.more_clusters:.2g}"), f"more {noun}")
+    more = counted(float(f"{check.more_clusters:.2g}"), f"more {check.result.study.unit_noun}")
     if check.side * (check.estimate - check.bound) > 0:
         return f"showing it would take about {more} than these {check.clusters:,}."
     return f"the estimate misses the bound, and about {more} than these {check.clusters:,} would refute it."

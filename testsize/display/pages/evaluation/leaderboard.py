@@ -3,23 +3,31 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
-from testsize.display.document import Block, Figure, Heading, Notes, Paragraph, Table, filled_table
+from testsize.display.document import Block, Figure, Table, filled_table, remarks
 from testsize.display.figures.leaderboard import MOST_SHOWN, ranks
-from testsize.display.pages.evaluation.entries import CLAIM_TITLES, by_part, metric_label, notes_of
-from testsize.display.pages.evaluation.thresholds import threshold_tables
-from testsize.display.phrases import cell, p_text, size_text, title_of
+from testsize.display.pages.evaluation.entries import (
+    about_metrics,
+    at_these_sites,
+    by_model,
+    claim_title,
+    in_rank_order,
+    level_of,
+    metric_label,
+)
+from testsize.display.pages.evaluation.notes import Shown, notes_on
+from testsize.display.pages.evaluation.thresholds import decision_tables, threshold_tables
+from testsize.display.phrases import cell, estimate_text, interval_text, p_text, size_text, telling_margin, title_of
 from testsize.evaluation.leaderboard import Leaderboard, Pair, Standing
 from testsize.evaluation.projection import POWER
 from testsize.evaluation.report import Report
-from testsize.support.wording import capitalised, counted, listed, percent, quoted, rounded
+from testsize.intervals.result import Undefined
+from testsize.support.wording import capitalised, counted, percent, plural, quoted, rounded
 
-COLUMNS = 3  # of intervals, that fit in one table
-MOST_IN_FULL = 3  # models, for each of which sites and subgroups get tables of their own
+MOST_IN_SUMMARY = 15  # models
 MOST_NEIGHBOURS = 20
 
 
@@ -28,64 +36,66 @@ def shown(report: Report) -> Leaderboard | None:
     return report.leaderboard if len(report.models) > 2 else None
 
 
-def lead(report: Report, board: Leaderboard) -> Paragraph:
+def compares(report: Report) -> bool:
+    """Whether differences from the baseline are shown. On a leaderboard, they are only if the user asked for them."""
+    return bool(report.comparisons) and (report.baseline_matters or not shown(report))
+
+
+def lead(report: Report, board: Leaderboard) -> str:
     first, title = board.ranking[0], title_of(board.metric)
     best = f"the {board.best} {title}" if isinstance(board.best, str) else f"the {title} nearest to {board.best:g}"
     rivals = [pair.minus for pair in board.pairs if pair.model == first.model and not pair.separated]
     verdict = (
-        f"It cannot be told from {quoted(rivals, most=3, last='or')}"
+        f"Its {title} cannot be told from that of {quoted(rivals, most=3, last='or')}"
         if rivals
-        else "It is separated from all the others"
+        else f"Its {title} is separated from all the others"
     )
-    size = size_text(report.rows, report.events, report.clusters) + " at these sites" * bool(report.sites)
-    if (long := report.study.long_table) and long.items == report.rows:
-        size = size.replace(" row", " item", 1)
+    size = size_text(report.rows, report.events, report.clusters, report.nouns) + at_these_sites(report)
     results, tied = report.models[first.model], " (tied)" * (board.ranking[1].rank == 1)
-    own = cell(results.pooled[board.metric])
+    own = results.pooled[board.metric]
+    value = cell(own) if isinstance(own, Undefined) else f"{estimate_text(own)} ({interval_text(own)})"
     if report.claim != next(iter(report.statements)):
-        verdict += f". {CLAIM_TITLES[report.claim]}: {cell(results.metrics[board.metric])}"
-    return Paragraph(
-        f"Of {len(board.ranking):,} models, {first.model!r} had {best}{tied}, {own}, in {size}. {verdict}.", lead=True
-    )
+        verdict += f". {claim_title(report, report.claim)}: {title} {cell(results.metrics[board.metric])}"
+    return f"Of {len(board.ranking):,} models, {first.model!r} had {best}{tied}, {value}, in {size}. {verdict}."
 
 
-def blocks(report: Report, board: Leaderboard) -> Iterator[Block]:
-    level, title = percent(report.confidence_level), title_of(board.metric)
+def standings(report: Report, board: Leaderboard, most: int | None = None) -> Iterator[Block]:
     order = f"{capitalised(board.best)} first" if isinstance(board.best, str) else f"Nearest to {board.best:g} first"
     if board.assumed:
         order += f" (unless you state that {'lower' if board.best == 'highest' else 'higher'} is better)"
     rows = [
         [str(each.rank), each.model, cell(report.models[each.model].pooled[board.metric]), _rank_text(each)]
-        for each in board.ranking
+        for each in board.ranking[:most]
     ]
-    yield Heading("Leaderboard")
-    yield Table(
-        ["Rank", "Model", f"{metric_label(report, board.metric)} ({level} CI)", "Possible ranks"],
-        rows,
-        f"{order}. With {level} confidence, every model's true rank is among its possible ranks.",
-        text_columns=2,
-    )
+    level, title = percent(report.confidence_level), title_of(board.metric)
+    caption = f"{order}. With {level} confidence, every model's true rank is among its possible ranks."
+    caption += f" These are the first {len(rows)} of {len(board.ranking):,}." * (len(rows) < len(board.ranking))
+    columns = ["Rank", "Model", f"{metric_label(report, board.metric)} ({level_of(report)})", "Possible ranks"]
+    yield Table(columns, rows, caption + about_metrics(report, [board.metric]), text_columns=2)
+    unranked = f"Not ranked, since the {title} is undefined: {quoted(board.unranked)}."
+    yield from remarks([unranked] * bool(board.unranked), warning=True)
+
+
+def blocks(report: Report, board: Leaderboard) -> Iterator[Block]:
+    """What the summary's standings leave out."""
+    if len(board.ranking) > MOST_IN_SUMMARY:
+        yield from standings(report, board)
     yield figure(report, board)
-    if board.unranked:
-        yield Notes([f"Not ranked, since the {title} is undefined: {quoted(board.unranked)}."], warning=True)
     yield _neighbours(report, board)
-    others = [name for name in report.metrics if name != board.metric]
-    columns = {
-        metric_label(report, name): {model: own.pooled[name] for model, own in report.models.items()} for name in others
-    }
-    if columns:
-        yield Heading("Other metrics")
-        called = "" if report.threshold is None else f" Rows are called positive from {report.threshold:g}."
-        marked = " * Not prespecified." * any(label.endswith("*") for label in columns)
-        yield from _by_model(board, columns, f"Each with its own {level} CI.{called}{marked}")
-    for name, own in report.models.items():
-        yield from threshold_tables(report, name)
-        if own.classes and len(report.models) <= MOST_IN_FULL:
-            yield by_part(
-                "Class", own.classes, list(own.classes[0].metrics), f"Each class against the rest, for {name!r}."
-            )
-    if notes := _notes(report):
-        yield Notes(notes)
+
+
+def other_metrics(report: Report, board: Leaderboard) -> Iterator[Block]:
+    others, models = [name for name in report.metrics if name != board.metric], report.models.items()
+    columns = {metric_label(report, name): {model: own.pooled[name] for model, own in models} for name in others}
+    caption = f"Each with its own {level_of(report)}.{about_metrics(report, others)}"
+    yield from by_model(in_rank_order(report), columns, caption)
+    for model in report.models:
+        yield from threshold_tables(report, model)
+        if model != board.ranking[0].model:  # the summary has that one's
+            yield from decision_tables(report, model)
+    if others or len(report.models) > MOST_IN_SUMMARY:
+        every = (Shown(found, model) for model, own in models for found in own.pooled.values())
+        yield from remarks(notes_on(report, every))
 
 
 def figure(report: Report, board: Leaderboard) -> Figure:
@@ -94,32 +104,6 @@ def figure(report: Report, board: Leaderboard) -> Figure:
         partial(ranks, board, capitalised(title_of(board.metric))),
         f"{some}, with {percent(report.confidence_level)} intervals. Those for the ranks hold together.",
     )
-
-
-def parts_in_brief(report: Report, board: Leaderboard) -> Iterator[Block]:
-    """Sites and subgroups, by the main metric alone."""
-    title, models = title_of(board.metric), report.models.items()
-    if report.sites:
-        yield Heading("Sites")
-        yield Notes([f"{CLAIM_TITLES[claim]}: {statement}." for claim, statement in report.statements.items()])
-        columns = {
-            heading: {model: own.claims[claim][board.metric] for model, own in models}
-            for claim, heading in CLAIM_TITLES.items()
-        }
-        yield from _by_model(board, columns, f"The {title}. The CSV and JSON forms hold each site's own.")
-    if report.subgroups:
-        yield Heading("Subgroups")
-    level = f"{percent(report.confidence_level)} {'simultaneous ' if report.simultaneous else ''}CI"
-    for column, parts in report.subgroups.items():
-        columns = {
-            f"{part.name} ({counted(part.rows, 'row')})": {
-                model: own.subgroups[column][place].metrics[board.metric] for model, own in models
-            }
-            for place, part in enumerate(parts)
-        }
-        yield from _by_model(
-            board, columns, f"The {title} by {column!r} ({level}). The CSV and JSON forms hold the gaps."
-        )
 
 
 def methods(report: Report) -> list[str]:
@@ -138,21 +122,13 @@ def methods(report: Report) -> list[str]:
     ]
 
 
-def _by_model(board: Leaderboard, columns: Mapping[str, Mapping[str, Any]], caption: str) -> Iterator[Table]:
-    models, titles = [*(each.model for each in board.ranking), *board.unranked], list(columns)
-    for start in range(0, len(titles), COLUMNS):
-        some = titles[start : start + COLUMNS]
-        rows = [[model, *(cell(columns[title][model]) for title in some)] for model in models]
-        yield Table(["Model", *some], rows, "" if start else caption)
-
-
 def _rank_text(each: Standing) -> str:
     return str(each.rank_low) if each.rank_low == each.rank_high else f"{each.rank_low} to {each.rank_high}"
 
 
 def _neighbours(report: Report, board: Leaderboard) -> Table:
     pairs = {(pair.model, pair.minus): pair for pair in board.pairs}
-    noun, rows = "clusters" if report.study.clustered else "items" if report.study.long_table else "rows", []
+    noun, rows = plural(report.study.unit_noun), []
     steps = list(pairwise(board.ranking))[:MOST_NEIGHBOURS]
     neighbours = [pairs[upper.model, lower.model] for upper, lower in steps]
     for (upper, lower), pair in zip(steps, neighbours, strict=True):
@@ -160,9 +136,9 @@ def _neighbours(report: Report, board: Leaderboard) -> Table:
         more = "separated" if pair.separated else "tied" if upper.rank == lower.rank else _about(upper.more_clusters)
         rows.append([upper.model, lower.model, _difference_text(pair), adjusted, more])
     caption = (
-        f"Neighbours, adjusted for all {counted(len(board.pairs), 'pair')}, which the CSV and JSON forms hold. "
-        f"That many more {noun} would separate the two with {percent(POWER)} power if the true gap is the one seen, "
-        "which it may not be."
+        f"Neighbours' differences in {title_of(board.metric)}, adjusted for all {counted(len(board.pairs), 'pair')}, "
+        f"which the CSV and JSON forms hold. That many more {noun} would separate the two with "
+        f"{percent(POWER)} power if the true gap is the one seen, which it may not be."
     )
     if any(pair.separated and pair.low < 0 < pair.high for pair in neighbours if board.joint):
         caption += " The tests go step by step, so they can separate two models whose interval just includes 0."
@@ -177,18 +153,5 @@ def _about(count: int | None) -> str:
 def _difference_text(pair: Pair) -> str:
     if math.isnan(pair.low):
         return f"{pair.estimate:.3g} (no interval)"
-    margin = (pair.high - pair.low) / 2
-    margin = max(min(margin, 19 * min(abs(pair.low), abs(pair.high))), margin / 100)  # a limit must not round onto 0
+    margin = telling_margin((pair.high - pair.low) / 2, pair.low, pair.high, 0)
     return "{} ({} to {})".format(*(rounded(value, margin) for value in (pair.estimate, pair.low, pair.high)))
-
-
-def _notes(report: Report) -> list[str]:
-    """Each distinct note once, with the models that it is about."""
-    about: dict[str, list[str]] = {}
-    for model, own in report.models.items():
-        for note in notes_of(own.pooled, report.study.notes):
-            about.setdefault(note, []).append(repr(model))
-    return [
-        note if len(names) == len(report.models) else f"{note} ({listed(names, most=3)})"
-        for note, names in about.items()
-    ]

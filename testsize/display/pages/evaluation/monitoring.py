@@ -2,27 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from testsize.display.document import Block, Figure, Heading, Notes, Paragraph, filled_table
+from testsize.display.document import Block, Figure, Notes, Paragraph, filled_table
 from testsize.display.figures.trend import trend
-from testsize.display.phrases import cell, count_text, title_of
+from testsize.display.pages.evaluation.notes import Shown
+from testsize.display.phrases import cell, column_title, count_text, title_of
 from testsize.evaluation.report import Report
-from testsize.evaluation.trend import Monitoring
+from testsize.evaluation.trend import REFERENCE, Monitoring, PeriodResult
 from testsize.intervals.result import Interval
 from testsize.support.messages import Message, Option
 from testsize.support.wording import capitalised, counted, listed, percent
 
 MOST_SERIES = 4  # that get a table and a figure
-MOST_PERIOD_ROWS = 40
+MOST_PERIOD_ROWS, MOST_IN_SUMMARY = 40, 5
 
 
 def _shown(report: Report, found: Monitoring) -> list[tuple[str, str]]:
-    """The first model's main metric, then the models and metrics that were flagged most."""
-    flagged = [(each.model, each.metric) for each in found.flags]
-    first = next(iter(report.models)), report.main_metric
-    return list(dict.fromkeys([first, *sorted(flagged, key=lambda pair: -flagged.count(pair))]))[:MOST_SERIES]
+    """Two models' main metric, or the first's of more, and then the models and metrics that were flagged most."""
+    flagged = Counter((each.model, each.metric) for each in found.flags)
+    mains = [(model, report.main_metric) for model in list(report.models)[: 2 if len(report.models) == 2 else 1]]
+    return list(dict.fromkeys([*mains, *(pair for pair, _ in flagged.most_common())]))[:MOST_SERIES]
+
+
+def latest_periods(report: Report, models: Sequence[str]) -> list[list[Shown]]:
+    """For the summary, the main metric in the reference and the latest periods: a row of these models'."""
+    if (found := report.monitoring) is None:
+        return []
+    series = [_latest(found.series(model, report.main_metric), MOST_IN_SUMMARY) for model in models]
+    return [[Shown(each.result, each.model, _period_title(each)) for each in row] for row in zip(*series, strict=True)]
+
+
+def _latest(series: Sequence[PeriodResult], most: int) -> list[PeriodResult]:
+    return [series[0], *series[1:][1 - most :]]
+
+
+def _period_title(each: PeriodResult) -> str:
+    return each.period + " (reference)" * (each.flag == REFERENCE)
 
 
 def monitoring_summary(report: Report) -> Iterator[Block]:
@@ -33,9 +51,10 @@ def monitoring_summary(report: Report) -> Iterator[Block]:
         text = f"Against the reference, {found.reference}, {_what_changed(found, len(report.models) > 1)}."
         yield Notes([text], warning=True)
     elif tested:
+        watched = f"any of {len(report.metrics)} metrics" if len(report.metrics) > 1 else title_of(report.main_metric)
         yield Paragraph(
-            f"No change from the reference, {found.reference}, is flagged in {counted(len(tested), found.period)}. "
-            "The limits under Monitoring show how large a change could have been missed."
+            f"No change in {watched} from the reference, {found.reference}, is flagged in "
+            f"{counted(len(tested), found.period)}. The limits in the full report show what could have been missed."
         )
     else:
         text = Message(
@@ -46,6 +65,10 @@ def monitoring_summary(report: Report) -> Iterator[Block]:
             ".",
         )
         yield Notes([text], warning=True)
+    if tested and (untested := sum(each.flag == "untested" for each in found.results)):
+        yield Paragraph(
+            f"Of the changes, {untested:,} could not be tested, for want of an interval in the period or the reference."
+        )
 
 
 def _what_changed(found: Monitoring, several: bool) -> str:
@@ -68,29 +91,32 @@ def _what_changed(found: Monitoring, several: bool) -> str:
 def trend_figures(report: Report) -> dict[str, Figure]:
     if (found := report.monitoring) is None:
         return {}
-    figures = {}
-    for place, (model, metric) in enumerate(_shown(report, found)):
-        title = capitalised(title_of(metric))
-        caption = (
+    return {
+        f"trend of {metric}" + f" for {model}" * (len(report.models) > 1) if place else "trend": figure
+        for place, (model, metric) in enumerate(_shown(report, found))
+        for figure in _trend(report, found, model, metric)
+    }
+
+
+def _trend(report: Report, found: Monitoring, model: str, metric: str) -> Iterator[Figure]:
+    """Nothing, if no period after the reference has an estimate."""
+    title, series = capitalised(title_of(metric)), found.series(model, metric)
+    if any(each.result.estimate is not None for each in series[1:]):
+        yield Figure(
+            partial(trend, series, title),
             f"{title} of {model!r} by {found.period}, with {percent(report.confidence_level)} intervals. The band is "
-            "the reference's. Flags rest on the adjusted change, not on overlap."
+            "the reference's. Flags rest on the adjusted change, not on overlap.",
         )
-        name = "trend" if place == 0 else f"trend of {metric}" + f" for {model}" * (len(report.models) > 1)
-        figures[name] = Figure(partial(trend, found.series(model, metric), title), caption)
-    return figures
 
 
 def monitoring_blocks(report: Report) -> Iterator[Block]:
     if (found := report.monitoring) is None:
         return
-    yield Heading("Monitoring")
-    for (model, metric), figure in zip(_shown(report, found), trend_figures(report).values(), strict=True):
-        series, caption = (
-            found.series(model, metric),
-            f"{capitalised(title_of(metric))} of {model!r} by {found.period}.",
-        )
+    for model, metric in _shown(report, found):
+        series, title = found.series(model, metric), capitalised(title_of(metric))
+        caption = f"{title} of {model!r} by {found.period}."
         if len(series) > MOST_PERIOD_ROWS:
-            series = [series[0], *series[1 - MOST_PERIOD_ROWS :]]
+            series = _latest(series, MOST_PERIOD_ROWS)
             caption += " These are the reference and the latest; the CSV and JSON forms hold all."
         clustered = any(each.clusters < each.rows for each in series)
         rows = [
@@ -104,8 +130,8 @@ def monitoring_blocks(report: Report) -> Iterator[Block]:
             ]
             for each in series
         ]
-        columns = [capitalised(found.period), "Rows", "Clusters", capitalised(title_of(metric)), "Change", "Flag"]
-        yield figure
+        columns = [capitalised(found.period), "Rows", column_title(report.nouns.cluster), title, "Change", "Flag"]
+        yield from _trend(report, found, model, metric)
         yield filled_table(columns, rows, caption)
     notes = [
         f"The limits of all {counted(found.tests, 'change')} hold together at {percent(report.confidence_level)}, so "
@@ -115,10 +141,6 @@ def monitoring_blocks(report: Report) -> Iterator[Block]:
         notes.append(
             f"Each of the {len(report.metrics)} metrics is watched, and the CSV and JSON forms hold them all. "
             "Naming fewer in metrics finds smaller changes."
-        )
-    if untested := sum(each.flag == "untested" for each in found.results):
-        notes.append(
-            f"Of the changes, {untested:,} could not be tested, for want of an interval in the period or the reference."
         )
     yield Notes(notes)
 

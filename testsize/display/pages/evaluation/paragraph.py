@@ -1,132 +1,109 @@
 """A report's methods paragraph."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Iterator
 
+from testsize.display.document import Block, Notes, Paragraph
 from testsize.display.pages.evaluation import leaderboard
+from testsize.display.pages.evaluation.entries import size_of
 from testsize.display.pages.evaluation.gate import gate_methods
 from testsize.display.pages.evaluation.monitoring import monitoring_methods
+from testsize.display.pages.evaluation.notes import Shown, said_once
+from testsize.display.pages.evaluation.steps import how_intervals_were_made
 from testsize.display.pages.evaluation.time_to_event import estimators
-from testsize.display.phrases import size_text, title_of
+from testsize.display.phrases import title_of
 from testsize.evaluation.remarks import unit_name
 from testsize.evaluation.report import Report
-from testsize.inputs.outcomes import Binary
-from testsize.intervals.record import STEPS
-from testsize.intervals.result import Comparison, Interval
-from testsize.metrics import METRICS
-from testsize.support.wording import listed, percent
+from testsize.intervals.result import Comparison, Interval, Undefined
+from testsize.support.wording import listed, percent, plural
 
 UNITS = {
-    "cluster": "Clusters were weighted equally.",
-    "cluster_mean": "Predictions were averaged within clusters.",
-    "per_cluster": "Each metric was computed within each cluster where it is defined, and those values were averaged.",
+    "cluster": "All {0.clusters} were weighted equally.",
+    "cluster_mean": "Predictions were averaged within each {0.cluster}.",
+    "per_cluster": "Each metric was computed within each {0.cluster} where it is defined, and then averaged.",
 }
-
-DIFFERENCE = "the difference in "
-FAMILIES: dict[str, Callable[[str], bool]] = {
-    "calibration metrics": lambda name: METRICS[name].of_calibration,
-    "threshold metrics": lambda name: Binary in METRICS[name].build and METRICS[name].needs == "calls",
-}
-
-Named = tuple[str, str]  # the words before a metric's title, and the metric's name
 
 
 def methods(report: Report) -> str:
     """How the report's numbers were made, in words to paste into a paper."""
-    sided = "two-sided" if report.settings.alternative == "two-sided" else "one-sided"
-    within = ", within sites" if report.sites else ""
+    return " ".join(
+        [
+            *_what_was_estimated(report),
+            *estimators(report),
+            _level_and_unit(report),
+            *how_intervals_were_made(report),
+            *_what_was_compared(report),
+            *gate_methods(report),
+            *monitoring_methods(report),
+            _software(report),
+        ]
+    )
+
+
+def methods_blocks(report: Report) -> Iterator[Block]:
+    """The paragraph, and the detail that it leaves out."""
+    yield Paragraph(methods(report))
+    pooled = (Shown(found, model) for model, results in report.models.items() for found in results.pooled.values())
+    shown = [each for each in pooled if isinstance(each.result, Interval)]
+    if len(used := said_once(((f"{each.result.description}.", each) for each in shown), shown)) > 1:
+        yield Paragraph("The intervals over all rows were made as follows. The JSON form has the steps of every other.")
+        yield Notes(used)
+
+
+def _what_was_estimated(report: Report) -> Iterator[str]:
+    titles = [title_of(name) for name in report.metrics]
+    what = listed(titles) if len(titles) <= 4 else f"{titles[0]} and {len(titles) - 1} other metrics"
     folded = report.scored and report.scored.folded
     how = f"by {folded.design}" if folded else "with the predictions held fixed"
-    sentences = [
-        f"Performance was estimated on {size_text(report.rows, report.events, report.clusters)}, {how}. "
-        f"Intervals are {sided} at {percent(report.confidence_level)}, and take each "
-        f"{unit_name(report.columns)} as the independent unit{within}.",
-        *estimators(report),
-        *_interval_methods(report),
-    ]
-    if (point := report.operating_point) is not None:
-        sentences.append(f"Each model's threshold was the one that reached a {point.rate} of {point.level:g}.")
-    elif report.threshold is not None:
-        sentences.append(f"A row was called positive when its prediction was at least {report.threshold:g}.")
-    if report.unit != "row":
-        sentences.append(UNITS[report.unit])
-    if report.study.long_table and report.study.long_table.most_samples > 1:
-        sentences.append(str(report.study.long_table))
-    if "sample_weight" in report.columns:
-        sentences.append("Rows were weighted by their sampling weights.")
-    if report.prevalence is not None:
-        sentences.append(
-            f"The classes were reweighted to a prevalence of {percent(report.prevalence)}, taken as known."
-        )
-    if report.dropped:
-        sentences.append(f"Rows with missing values ({report.dropped:,}) were left out.")
+    yield f"The {what} {'was' if len(titles) == 1 else 'were'} estimated on {size_of(report)}, {how}."
     if folded:
-        sentences.append("The results describe the procedure when trained on this much data, and are no external test.")
-    if report.sites and (not folded or folded.by_site):
-        sentences.append(
-            "The prediction interval for a new site comes from a normal random-effects model, averaged over a "
-            "half-Cauchy prior on the between-site standard deviation."
+        yield "The results describe the procedure when trained on this much data, and are not an external test."
+    if report.dropped:
+        yield f"Rows with missing values ({report.dropped:,}) were left out."
+    if report.study.long_table and report.study.long_table.most_samples > 1:
+        yield str(report.study.long_table)
+    if (point := report.operating_point) is not None:
+        yield f"Each model's threshold was the one that reached a {point.rate} of {point.level:g}."
+    elif report.threshold is not None:
+        yield f"A row was called positive when its prediction was at least {report.threshold:g}."
+    if report.unit != "row":
+        yield UNITS[report.unit].format(report.nouns)
+    if "sample_weight" in report.columns:
+        yield "Rows were weighted by their sampling weights."
+    if report.prevalence is not None:
+        yield f"The classes were reweighted to a prevalence of {percent(report.prevalence)}, taken as known."
+
+
+def _level_and_unit(report: Report) -> str:
+    sided = "two-sided" if report.settings.alternative == "two-sided" else "one-sided"
+    noun, within = report.study.unit_noun, f", within {report.nouns.sites}" * bool(report.sites)
+    units = f"{plural(noun)} as the independent units"
+    if noun == "cluster" or report.study.crossed is not None:  # only the columns' names say what they are
+        units = f"each {unit_name(report.columns)} as an independent unit"
+    return f"Confidence intervals are {sided} at {percent(report.confidence_level)}, and treat {units}{within}."
+
+
+def _what_was_compared(report: Report) -> Iterator[str]:
+    if any(not isinstance(each.result, Undefined) for each in report.findings if each.claim == "new_site"):
+        yield (
+            f"The prediction interval for a new {report.nouns.site} comes from a normal random-effects model, averaged "
+            f"over a half-Cauchy prior on the standard deviation between {report.nouns.sites}."
         )
-    sentences += leaderboard.methods(report)
-    if report.comparisons and (report.baseline_matters or not leaderboard.shown(report)):
-        holm = ", and p-values were adjusted over models by Holm's method" if len(report.comparisons) > 1 else ""
-        sentences.append(f"Models were compared in pairs on the same rows, with no adjustment over metrics{holm}.")
-        sentences += [
-            f"Non-inferiority in {title_of(name)} was tested one-sided, with a margin of {found.noninferiority:g}."
-            for name, found in next(iter(report.comparisons.values())).items()
-            if isinstance(found, Comparison) and found.noninferiority is not None
-        ]
-    if report.subgroups:
-        joint = (
-            "hold together within each column and metric (Bonferroni)"
-            if report.simultaneous
-            else "are not adjusted for multiplicity"
-        )
-        sentences.append(f"Subgroup intervals {joint}.")
-    sentences += [*gate_methods(report), *monitoring_methods(report)]
-    versions = [f"{name} {version}" for name, version in report.versions.items()]
-    other = " other" * bool((board := leaderboard.shown(report)) and board.joint)
-    seed = f"no{other} random numbers were used" if report.seed is None else f"the seed was {report.seed}"
-    return " ".join([*sentences, f"The analysis used {versions[0]} with {listed(versions[1:])}; {seed}."])
+    yield from leaderboard.methods(report)
+    if leaderboard.compares(report):
+        holm = ", and p-values were adjusted over models by Holm's method" * (len(report.comparisons) > 1)
+        over_metrics = ", with no adjustment over metrics" * (len(report.metrics) > 1)
+        yield f"Models were compared in pairs on the same rows{over_metrics}{holm}."
+        for name, found in next(iter(report.comparisons.values())).items():
+            if isinstance(found, Comparison) and found.noninferiority is not None:
+                margin = f"{found.noninferiority:g}"
+                yield f"Non-inferiority in {title_of(name)} was tested one-sided, with a margin of {margin}."
+    if report.subgroups and report.simultaneous:
+        yield "Subgroup intervals hold together within each column and metric (Bonferroni)."
+    elif report.subgroups:
+        yield "Subgroup intervals are not adjusted for multiplicity."
 
 
-def _interval_methods(report: Report) -> list[str]:
-    """One sentence for each step that the results record, naming the metrics if it acted on only some."""
-    found = [each.result for each in report.findings if isinstance(each.result, Interval)]
-    everything = dict.fromkeys(map(_name, found))
-    named = dict.fromkeys(entry.description for entry in found if not entry.steps)
-    sentences = [f"Intervals were by these methods: {'; '.join(named)}."] if named else []
-    words = {"unit": "cluster" if report.study.clustered else "row", "resamples": f"{report.settings.n_resamples:,}"}
-    for name, step in STEPS.items():
-        if acted := dict.fromkeys(_name(entry) for entry in found if name in entry.steps):
-            sentences.append(f"{step.sentence.format(**words)}{_scope(acted, everything)}.")
-    return sentences
-
-
-def _name(entry: Interval) -> Named:
-    kind = DIFFERENCE if isinstance(entry, Comparison) else "the average " if entry.unit == "site" else ""
-    return kind, entry.metric
-
-
-def _scope(acted: Collection[Named], everything: Collection[Named]) -> str:
-    """The shorter way to say which results a step acted on."""
-    rest = [name for name in everything if name not in acted]
-    if not rest:
-        return ""
-    return min(f", for {_together(acted, everything)}", f", except for {_together(rest, everything)}", key=len)
-
-
-def _together(names: Collection[Named], everything: Collection[Named]) -> str:
-    kinds = {kind: _titles(kind, names, everything) for kind, _ in names}
-    if len(kinds) == 2 and kinds.get("") == kinds.get(DIFFERENCE, False):
-        return f"{kinds['']}, and for differences in the same"
-    return "; and ".join(kind + titles for kind, titles in kinds.items())
-
-
-def _titles(kind: str, names: Collection[Named], everything: Collection[Named]) -> str:
-    """One kind's metrics in prose. A family with several results, all of them named, goes by its own name."""
-    titles = [title_of(metric) for own, metric in names if own == kind]
-    for family, belongs in FAMILIES.items():
-        members = [title_of(name) for own, name in everything if own == kind and name in METRICS and belongs(name)]
-        if len(members) > 2 and set(members) <= set(titles):
-            titles = [*(title for title in titles if title not in members), family]
-    return listed(titles, most=len(titles))
+def _software(report: Report) -> str:
+    own, *libraries = (f"{name} {version}" for name, version in report.versions.items())
+    seed = "" if report.seed is None else f", and the random seed {report.seed}"
+    return f"The analysis used {own} with {listed(libraries)}{seed}."

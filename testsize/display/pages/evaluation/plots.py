@@ -1,4 +1,4 @@
-"""Which figures a report offers, and their captions."""
+"""A report's curves and forest plots, with their captions. A figure that would be empty is left out."""
 
 from __future__ import annotations
 
@@ -6,41 +6,48 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from testsize.display.document import Figure
-from testsize.display.figures.forest import forest
-from testsize.display.pages.evaluation import leaderboard
-from testsize.display.pages.evaluation.entries import CLAIM_TITLES
-from testsize.display.pages.evaluation.monitoring import trend_figures
-from testsize.display.pages.evaluation.time_to_event import at_horizon
+from testsize.display.figures.forest import Results, forest, with_estimates
+from testsize.display.pages.evaluation.entries import at_horizon, claim_title, in_rank_order
 from testsize.display.phrases import title_of
+from testsize.display.theme import PALETTE
 from testsize.evaluation.curves import curve_names
 from testsize.evaluation.report import Report
-from testsize.support.wording import capitalised, percent
+from testsize.support.wording import capitalised, percent, quoted
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure as PlotlyFigure
 
 
-def figures(report: Report) -> dict[str, PlotlyFigure]:
-    blocks = curve_figures(report) | forest_figures(report) | trend_figures(report)
-    if board := leaderboard.shown(report):
-        blocks = {"leaderboard": leaderboard.figure(report, board)} | blocks
-    return {name: block.draw() for name, block in blocks.items()}
+def site_figures(report: Report) -> dict[str, Figure]:
+    if not report.sites:
+        return {}
+    main, results = report.main_metric, [report.models[model] for model in _drawn(report)]
+    parts = {site.name: [own.sites[place].metrics[main] for own in results] for place, site in enumerate(report.sites)}
+    claims = {claim_title(report, claim): [own.claims[claim][main] for own in results] for claim in report.statements}
+    return _forest(report, "sites", parts, claims, f"at each {report.nouns.site} that has one, and the three claims")
 
 
-def forest_figures(report: Report) -> dict[str, Figure]:
-    main, model = report.main_metric, next(iter(report.models))
-    title, found = capitalised(title_of(main)), {}
-    if report.sites:
-        summaries = {CLAIM_TITLES[claim]: entries[main] for claim, entries in report.claims.items()}
-        draw = partial(forest, {site.name: site.metrics[main] for site in report.sites}, summaries, title)
-        found["sites"] = Figure(draw, f"{title} of {model!r} at each site that has one, and the three claims.")
-    if report.subgroups:
-        groups = {
-            f"{column}: {part.name}": part.metrics[main] for column, parts in report.subgroups.items() for part in parts
-        }
-        draw = partial(forest, groups, {"All rows": report.first.pooled[main]}, title)
-        found["subgroups"] = Figure(draw, f"{title} of {model!r} in each subgroup.")
-    return found
+def subgroup_figures(report: Report) -> dict[str, Figure]:
+    main, results = report.main_metric, [report.models[model] for model in _drawn(report)]
+    parts = {
+        f"{column}: {part.name}": [own.subgroups[column][place].metrics[main] for own in results]
+        for column, own_parts in report.subgroups.items()
+        for place, part in enumerate(own_parts)
+    }
+    return _forest(report, "subgroups", parts, {"All rows": [own.pooled[main] for own in results]}, "in each subgroup")
+
+
+def _drawn(report: Report) -> list[str]:
+    """The models in their order, which gives each the colour of its curves; or the best, if colours run out."""
+    return list(report.models) if len(report.models) <= len(PALETTE) else in_rank_order(report)[: len(PALETTE)]
+
+
+def _forest(report: Report, name: str, parts: Results, summaries: Results, where: str) -> dict[str, Figure]:
+    if not with_estimates(parts):
+        return {}
+    title, models = capitalised(title_of(report.main_metric)), _drawn(report)
+    whose = f"the {len(models)} best models" if len(models) < len(report.models) else quoted(models)
+    return {name: Figure(partial(forest, parts, summaries, title, models), f"{title} of {whose} {where}.")}
 
 
 def curve_figures(report: Report) -> dict[str, Figure]:
@@ -49,7 +56,7 @@ def curve_figures(report: Report) -> dict[str, Figure]:
     from testsize.metrics.smoothing import SMOOTHER  # it loads numba
 
     band = f"with pointwise {percent(report.confidence_level)} bands" + (
-        " that allow for clusters" if report.study.clustered else ""
+        f" that allow for {report.nouns.clusters}" if report.study.clustered else ""
     )
     smoother = "a running mean" if report.events is None else SMOOTHER
     when = at_horizon(report)

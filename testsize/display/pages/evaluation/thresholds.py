@@ -1,26 +1,42 @@
 """Results at several thresholds, and curves, as tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from testsize.display.document import Table, filled_table
+from testsize.display.pages.evaluation.entries import COLUMNS, level_of
 from testsize.display.phrases import cell, title_of
 from testsize.evaluation.curves import Curve, Curves
 from testsize.evaluation.report import Report
 from testsize.support.wording import capitalised, percent, rounded
 
-THRESHOLDS_A_TABLE = 3
+
+def thresholds_summary(report: Report, models: Sequence[str], metrics: Sequence[str]) -> Iterator[Table]:
+    """A row for each threshold, with those of these metrics that depend on it."""
+    for model in models:
+        if found := report.models[model].thresholds:
+            names = [name for name in found[0].metrics if name in metrics] or list(found[0].metrics)[:1]
+            rows = [[at.name, *(cell(at.metrics[name]) for name in names)] for at in found]
+            yield Table(["Threshold", *(capitalised(title_of(name)) for name in names)], rows, _caption(report, model))
 
 
 def threshold_tables(report: Report, model: str) -> Iterator[Table]:
-    found, level = report.models[model].thresholds, percent(report.confidence_level)
-    for start in range(0, len(found), THRESHOLDS_A_TABLE):
-        some = found[start : start + THRESHOLDS_A_TABLE]
+    found = report.models[model].thresholds
+    for start in range(0, len(found), COLUMNS):
+        some = found[start : start + COLUMNS]
         rows = [[capitalised(title_of(name)), *(cell(at.metrics[name]) for at in some)] for name in some[0].metrics]
-        yield Table(["Threshold", *(at.name for at in some)], rows, f"{model!r} at each threshold ({level} CI).")
+        yield Table(["Threshold", *(at.name for at in some)], rows, _caption(report, model))
+
+
+def _caption(report: Report, model: str) -> str:
+    return f"{model!r} at each threshold ({level_of(report)})."
+
+
+def decision_tables(report: Report, model: str) -> Iterator[Table]:
     if report.decision_thresholds:
-        yield _table(report.curves.curves[model]["decision"], f"The decision curve of {model!r} ({level} CI).")
+        caption = f"The decision curve of {model!r} ({percent(report.confidence_level)} CI)."
+        yield _table(report.curves.curves[model]["decision"], caption)
 
 
 def curve_tables(found: Curves) -> Iterator[Table]:

@@ -4,18 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from testsize.display.document import Block, Heading, filled_table
+from testsize.display.document import Block, Table, filled_table
 from testsize.evaluation.report import Report
 from testsize.inputs.columns import names_in
 from testsize.inputs.outcomes import TimeToEvent
 from testsize.support.wording import listed
 
 STEPS_TO_HORIZON = 5
-
-
-def at_horizon(report: Report) -> str:
-    """Words that follow a metric or a curve, so that no table or figure leaves the horizon unsaid."""
-    return "" if report.follow_up is None else f" at the horizon of {report.follow_up.horizon:,.10g}"
 
 
 def follow_up_blocks(report: Report) -> Iterator[Block]:
@@ -29,15 +24,20 @@ def follow_up_blocks(report: Report) -> Iterator[Block]:
         competing = f"{counts.competing:,}" if first.follow_up.competing else ""
         ended = [f"{counts.events:,}", competing, f"{counts.censored:,}"]
         rows.append([f"{counts.horizon:,.6g}", *ended, f"{counts.at_risk:,}", f"{risk:.1%}"])
-    caption = "What had become of the rows by each time, and the risk of the event by then, allowing for censoring."
+    counts_are = "What had become of the rows by each time"
+    risk_is = "risk of the event by each time, allowing for censoring."
     if predicted := [
         f"{np.average(sample.pred, weights=sample.weight):.1%} by {name!r}"
         for name, sample in zip(report.models, report.study.samples, strict=True)
         if sample.prediction == "probabilities"
     ]:
-        caption += f" The mean prediction for the horizon was {listed(predicted)}."
-    yield Heading("Follow-up")
-    yield filled_table(["Time", "Events", "Competing", "Censored", "At risk", "Risk"], rows, caption)
+        risk_is += f" The mean prediction for the horizon was {listed(predicted)}."
+    columns = ["Time", "Events", "Competing", "Censored", "At risk", "Risk"]
+    if first.weight is None:
+        yield filled_table(columns, rows, f"{counts_are}, and the {risk_is}")
+    else:  # the counts would not give the risk, so they stand apart from it
+        yield filled_table(columns[:-1], [row[:-1] for row in rows], f"{counts_are}, unweighted.")
+        yield Table(["Time", "Risk"], [[row[0], row[-1]] for row in rows], f"The weighted {risk_is}")
 
 
 def estimators(report: Report) -> Iterator[str]:
