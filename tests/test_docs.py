@@ -1,6 +1,9 @@
 """The examples in the README and the manual, run as written, each page in an empty folder."""
 
+import dataclasses
 import doctest
+import inspect
+import pydoc
 import re
 import shlex
 from pathlib import Path
@@ -17,6 +20,7 @@ from testsize.metrics import METRICS
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 API = re.findall(r"^   ~?([\w.]+)$", (ROOT / "docs/api.md").read_text(encoding="utf-8"), re.MULTILINE)
+LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -28,7 +32,7 @@ def blocks(page, language):
 def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, str(page), 0)
-    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(examples).failed == 0
+    assert doctest.DocTestRunner(optionflags=LOOSELY).run(examples).failed == 0
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "(?:sh|console)")], ids=lambda page: page.name)
@@ -47,6 +51,22 @@ def test_commands(page, tmp_path, monkeypatch):
             printed = " ".join(found.stdout.split())
             for line in shown.splitlines():
                 assert line == "..." or line.startswith("#") or " ".join(line.split()) in printed
+
+
+@pytest.mark.parametrize("from_a_file", [False, True])
+@pytest.mark.parametrize("page", sorted((ROOT / "docs/recipes").glob("*.md")), ids=lambda page: page.name)
+def test_a_recipe_prints_what_it_shows(page, from_a_file, tmp_path, monkeypatch, capsys):
+    """As written, and with its table read from a file, as it tells the reader to do."""
+    monkeypatch.chdir(tmp_path)
+    (script,), (shown,) = blocks(page, "python"), blocks(page, "text")
+    if from_a_file:
+        example = re.search(r"ts\.example\(.*?\)", script)[0]
+        eval(example).to_csv("own.csv", index=False)
+        script = script.replace(example, 'ts.read_table("own.csv")')
+    exec(script, {})
+    printed = capsys.readouterr().out
+    assert doctest.OutputChecker().check_output(shown, printed, LOOSELY), printed
+    assert f"(docs/recipes/{page.name})" in PAGES[0].read_text(encoding="utf-8")
 
 
 @every_page
@@ -84,3 +104,16 @@ def test_the_reference_names_every_metric_and_command():
 
 def test_the_api_lists_every_public_name():
     assert sorted(name for name in API if "." not in name) == sorted(ts.__all__)
+
+
+@pytest.mark.parametrize("name", API)
+def test_a_docstring_explains_every_parameter_or_field(name):
+    public = pydoc.locate(f"testsize.{name}")
+    text = inspect.getdoc(public) + "\n" + inspect.getdoc(ts.Interval) * (public is ts.Comparison)
+    headings = re.findall(r"^([\w*]+(?:, [\w*]+)*)\n {4}", text, re.MULTILINE)
+    if dataclasses.is_dataclass(public):  # what its JSON holds
+        wanted = {field.name for field in dataclasses.fields(public) if field.repr and not field.metadata}
+    else:
+        wanted = set() if inspect.isclass(public) else set(inspect.signature(public).parameters) - {"options"}
+    assert wanted - set(", ".join(headings).split(", ")) == set()
+    assert ">>>" in text or name not in ts.__all__

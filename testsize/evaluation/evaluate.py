@@ -72,6 +72,8 @@ def evaluate(
         The independent unit; a list is one composite id. It is required: pass None if rows are independent.
     site, claim
         With `site` there are three claims: "these_sites", "average_site" and "new_site". `claim` picks the headline.
+    crossed, time, sample_weight
+        The columns of a second grouping that crosses `cluster`, of dates, and of sampling weights, as in `interval`.
     follow_up, censoring_by
         For a time to an event, with `horizon`: the column of times, and the groups between which censoring may differ.
     by, simultaneous, subgroup_margin
@@ -100,8 +102,8 @@ def evaluate(
         A split's manifest, by its path or from `open_manifest`. The rows must be its test rows, the look is logged, and
         its plan's bound is required. If the plan has looks, the next batch is scored with those before it, and
         `stopping` says whether to go on.
-
-    The other options are those of `interval`.
+    **options
+        The other options of `interval`, such as `pos_label`, `unit`, `nan_policy` and `confidence_level`.
 
     Returns
     -------

@@ -31,9 +31,10 @@ def example(name: str = "cohort") -> pd.DataFrame:
 
     Examples
     --------
-    >>> example()["donor"].nunique()
+    >>> import testsize as ts
+    >>> ts.example()["donor"].nunique()
     300
-    >>> list(example("benchmark"))
+    >>> list(ts.example("benchmark"))
     ['model', 'question', 'passage', 'topic', 'correct']
     """
     return TABLES[choice("The example", name, TABLES)]()

@@ -107,7 +107,7 @@ def interval(
     References
     ----------
     Wilson (1927), JASA 22, 209-212. Korn and Graubard (1998), Survey Methodology 24, 193-201. Zou and Donner (2008),
-    Statistics in Medicine 27, 1693-1702. docs/methods.md gives the whole method.
+    Statistics in Medicine 27, 1693-1702. The manual's page on interval methods gives the rest.
 
     Examples
     --------

@@ -65,7 +65,7 @@ class Interval(Result):
         The options that were used. A threshold that was chosen on the data is given here too.
     method, description, steps
         The method's name; the method in words; and the parts of the default method that acted, by the names that the
-        manual's Methods page gives them.
+        manual's page on interval methods gives them.
     rows, events, dropped
         The rows that were scored, the events among them (None if the outcome has no events), and the rows that were
         left out for missing values. Counts are never weighted.

@@ -85,6 +85,8 @@ def split(
 
     Parameters
     ----------
+    table
+        A pandas or polars table, or a dict of columns. The arguments below name its columns.
     test, test_rows, test_clusters, test_sites
         The test set's size, in one way: a share of the rows (0.2 by default), a plan to be met, or a count.
         `test=0` holds nothing out, and makes only folds.
@@ -118,10 +120,16 @@ def split(
     decimal, date_format, na, lookalikes
         How to read text that could mean two things, as in `read_table`.
 
+    Returns
+    -------
+    Split
+        Each row's `partition`, masks for the `development` and `test` rows, their counts, and any folds.
+
     Examples
     --------
+    >>> import testsize as ts
     >>> families = {"family": [number for number in range(80) for _ in range(3)]}
-    >>> held = split(families, cluster="family", test=0.2, rng=0).parts["test"]
+    >>> held = ts.split(families, cluster="family", test=0.2, rng=0).parts["test"]
     >>> held.clusters, held.rows
     (16, 48)
     """

@@ -57,8 +57,8 @@ def cross_validate(
         Passed to `fit`. Those with a value for each row are cut down to the training rows.
     rng, n_jobs
         The seed of the folds and of every unset `random_state`, and the number of joblib's workers.
-
-    `metrics` and the other options are those of `evaluate`.
+    metrics, **options
+        As in `evaluate`. The options include `require`, `baseline` and `threshold`.
 
     Returns
     -------

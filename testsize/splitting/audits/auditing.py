@@ -122,6 +122,8 @@ def audit(
 
     Parameters
     ----------
+    table
+        A pandas or polars table, or a dict of columns, with the rows of every partition.
     partition, test
         The column of labels, which is found by them unless named; or one label a row. `test` names the test set's
         label when it is not a usual one. Rows labelled "excluded" are counted but never leak.
@@ -141,10 +143,16 @@ def audit(
     decimal, date_format, na, lookalikes
         How to read text that could mean two things, as in `read_table`.
 
+    Returns
+    -------
+    Audit
+        Its `verdict`, the `leaks` that were found, what was left `unchecked`, and how the partitions differ.
+
     Examples
     --------
+    >>> import testsize as ts
     >>> table = {"donor": ["a", "a", "b", "c"], "partition": ["train", "test", "train", "test"]}
-    >>> found = audit(table, cluster="donor")
+    >>> found = ts.audit(table, cluster="donor")
     >>> found.ok, found.leaks[0].examples
     (False, ['a'])
     """
