@@ -85,7 +85,7 @@ def as_parquet(cells: Cells) -> bytes:
 
 
 class _EveryDigit(float):
-    """XlsxWriter formats a number to 16 digits, and some floats need 17."""
+    """Some floats need 17 digits. XlsxWriter formats them to 16 and has no option for more, so a test guards this."""
 
     def __format__(self, spec: str) -> str:
         return float.__repr__(self)
