@@ -15,6 +15,7 @@ myst_heading_anchors = 3
 default_role = "py:obj"
 add_module_names = False
 autodoc_member_order = "bysource"
+autodoc_preserve_defaults = True
 autodoc_typehints = "none"
 napoleon_attr_annotations = False
 napoleon_custom_sections = [("Attributes", "params_style")]
@@ -24,7 +25,9 @@ napoleon_use_rtype = False
 # Some file systems would take the page of `Plan` for that of `plan`.
 autosummary_filename_map = {f"testsize.{name}": f"class.{name}" for name in testsize.__all__ if name[0].isupper()}
 
-smartquotes = False  # quotation marks and dashes are mostly code here
+smartquotes_action = "D"  # dashes alone, since quotation marks here are mostly code
 html_theme = "furo"
+html_static_path = ["_static"]
+html_css_files = ["wrapping.css"]
 html_show_copyright = False
 html_show_sourcelink = False

@@ -61,7 +61,8 @@ def evaluate(
         The outcome, and one prediction or a list of them. Class probabilities are one dict, `{class: column}`.
         Without `pred`, `y` is a score for each row, or a list of several systems' scores.
     denominator
-        For the ratio of two totals, such as a word error rate: what `y` is divided by. One column, or one a system.
+        What `y` is divided by, for a ratio of two totals such as a word error rate. Give one column for all the
+        systems, or one for each.
     model, item
         For a long table, with a row for each model, item and sample. Every model must have every item. An item's
         samples count as one piece of evidence.
@@ -76,13 +77,19 @@ def evaluate(
         The columns of a second grouping that crosses `cluster`, of dates, and of sampling weights, as in `interval`.
     follow_up, censoring_by
         For a time to an event, with `horizon`: the column of times, and the groups between which censoring may differ.
-    by, simultaneous, subgroup_margin
-        Columns of subgroups. `simultaneous` makes each column's intervals hold together. A group whose first metric
-        has a margin above `subgroup_margin` (0.1, if the metric has no units) is marked as too small.
+    by
+        One or more columns of subgroups, each of which gets its own results.
+    simultaneous
+        Whether the intervals for one column's subgroups are widened so that they all hold at once.
+    subgroup_margin
+        A subgroup whose main metric has a wider margin than this is marked as too small. The default is 0.1, or a
+        fifth of a row's SD for a metric with units.
     metrics
         Names, or your own `function(y, pred)`, which gets a binary outcome as booleans. The first is the main one.
-    baseline, noninferiority
-        The prediction that the others are compared with, by default the last; and a margin for the main metric, or a
+    baseline
+        The prediction that the others are compared with, by default the last.
+    noninferiority
+        Test that each model is not worse than the baseline by this much. Give a margin for the main metric, or a
         dict of margins by metric.
     require
         A gate: bounds such as "ppv>=0.8", "auc difference>=-0.02" or "sensitivity>=0.7 in every subgroup". The

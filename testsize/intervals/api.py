@@ -39,12 +39,12 @@ def interval(
     Parameters
     ----------
     metric
-        A name such as "auc", or your own `function(y, pred)`. "mean" takes one loss or score a row, as `y`.
+        A name such as "auc", or your own `function(y, pred)`. "mean" takes each row's loss or score, as `y`.
         "ratio" is the sum of `y` over the sum of `pred`, such as errors over words.
     y, pred
         Outcomes and predictions: lists, NumPy arrays, or pandas or polars columns. For a binary outcome, `pred` holds
         probabilities or scores of the positive class, or predicted labels. For several classes it holds predicted
-        labels, or one column a class.
+        labels, or a column for each class.
     cluster
         Each row's independent unit, such as its donor. A list of columns is one composite id.
     crossed
@@ -92,12 +92,13 @@ def interval(
     nan_policy
         "raise", or "omit" to drop and count incomplete rows.
     confidence_level, alternative
-        0.95 and "two-sided". "greater" gives a lower limit alone, and "less" an upper one.
+        By default 0.95 and "two-sided". "greater" gives a lower limit alone, and "less" an upper one.
     method
         "auto" (that is, "jackknife"), "bootstrap", or a textbook one: "percentile", "bca", "wald", "delong",
         "wilson" or "exact". With `fold`, "corrected_t" is Nadeau and Bengio's.
     n_resamples, rng, n_jobs
-        For the bootstraps: 2000, a seed or NumPy generator, and the number of threads. Threads change no result.
+        For a bootstrap: the number of resamples (2,000 by default), a seed or NumPy generator, and the number of
+        threads, which changes no result.
 
     Returns
     -------

@@ -243,21 +243,25 @@ def plan(asked: Specification) -> Plan:
     at_sensitivity, at_specificity
         In place of `threshold`: the study will choose the one that reaches this rate, as in `interval`.
     sd, skewness, bounds
-        Of one row's loss or score. `bounds` is as in `interval`.
+        The SD, the skewness and the `(low, high)` range of one row's loss or score.
     r2, outcome_sd, outcome_mean
-        For a continuous outcome.
-    censoring, c_index, competing, horizon
-        For a time to an event, where `prevalence` is the risk by the horizon: the share of rows that are censored
-        before it; the model's C up to it, unless `expected` or `auc` says as much; the risk of a competing event by
-        it; and the horizon itself, which is only recorded.
+        For a continuous outcome: the model's R², and the outcome's own SD and mean.
+    censoring
+        For a time to an event, the share of rows that are censored before the horizon. `prevalence` is then the risk
+        of the event by the horizon.
+    c_index
+        The model's C index up to the horizon. It is not needed if `expected` or `auc` describes the model.
+    competing, horizon
+        The risk of a competing event by the horizon; and the horizon itself, which is only recorded.
     disagreement, correlation, paired
         For two models: the share of the rows that count on which just one is right, or the correlation of their
-        estimates. With neither, the plan shows the range and takes its harsh end. `paired=False` gives each model
-        a test set of its own.
+        estimates. With neither, the plan shows the range and takes the least favourable. `paired=False` gives each
+        model a test set of its own.
     pilot
         A result of `interval` or `compare`. It supplies the variance, the clustering and the sizes left open.
     rows, clusters, cluster_size, sites, clusters_per_site
-        Give any; the one left open is solved for. Sites make the claim one about new sites.
+        The sizes. Give any of them, and the one that is left open is solved for. With `sites` or `clusters_per_site`,
+        the plan is for a claim about new sites.
     icc, site_icc
         How alike the contributions to the metric are, for two rows in one cluster and for two clusters at one site.
     cluster_size_cv, site_size_cv, cluster_label
@@ -269,10 +273,14 @@ def plan(asked: Specification) -> Plan:
         With more than one size left open, the answer is the cheapest design.
     available_rows, available_clusters, available_sites, candidates
         The data at hand, for a verdict on what is left for development; and how many models you will pick from.
-    assurance, n_simulations, rng, n_jobs
-        Reach `margin` with this chance, by simulation. `n_simulations` (1,000; at most 100,000) alone checks a plan.
+    assurance
+        The share of studies that must reach `margin`, such as 0.9. The size is then found by simulation.
+    n_simulations, rng, n_jobs
+        The number of simulated studies (1,000 by default; at most 100,000), their seed, and the number of workers.
+        Without `assurance`, `n_simulations` checks the plan and leaves its size alone.
     confidence_level, alternative
-        0.95; and "two-sided", except for `bound` and `noninferiority`.
+        The interval's level, 0.95 by default; and "two-sided", "greater" or "less". The default is one-sided for
+        `bound` and `noninferiority`, and otherwise two-sided.
     method
         "auto", or a textbook formula: "wald", "wilson", "exact", "riley", "binormal", "newcombe", "hanley_mcneil",
         "obuchowski" or "delong".
