@@ -16,7 +16,8 @@ from testsize.intervals.estimation import attempt, estimate
 from testsize.intervals.settings import Settings
 from testsize.intervals.study import Study
 from testsize.metrics import METRICS, Metric, cells, classification
-from testsize.metrics.statistic import Combined, Statistic
+from testsize.metrics.statistic import Statistic
+from testsize.metrics.totals import OfRates
 from testsize.metrics.units import Units
 from testsize.support.arrays import UNBOUNDED, Floats, Ints
 from testsize.support.errors import UndefinedMetricError
@@ -158,7 +159,7 @@ def _height(axes: Sequence[classification.Builder], x: Floats, y: Floats, sample
         left, right = (np.clip(position.estimate + side * abs(error), x[0], x[-1]) for side in (-1, 1))
         return up - error * (np.interp(right, x, y) - np.interp(left, x, y)) / np.maximum(right - left, 1e-12)
 
-    return Combined([height, position], moved, (0.0, 1.0))
+    return OfRates([height, position], moved, (0.0, 1.0))
 
 
 def _heights(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from testsize.intervals.summary import NORMAL_KURTOSIS, degrees_of_freedom, satterthwaite
-from testsize.metrics.statistic import Statistic, Tail
+from testsize.metrics.statistic import Combined, Statistic, Tail
 from testsize.metrics.totals import Rate
 from testsize.metrics.units import Units
 from testsize.support.arrays import Floats, Ints, dot, standard_moments
@@ -80,8 +80,8 @@ class Design:
     def spread(self, statistics: Sequence[Statistic], shape: bool = True) -> Spread:
         """The spread of one metric, built on each grouping. Without `shape`, its tails are not examined."""
         first = statistics[0]
-        if len(statistics) == 1 and self.strata is None and (known := first.shortcut()) and math.isfinite(known[0]):
-            return Spread(math.sqrt(known[0] * (1 - 1 / self.units.count)), max(known[1] - 1, 1.0))
+        if len(statistics) == 1 and self.strata is None and (known := _shortcut(first)) and math.isfinite(known[0]):
+            return Spread(math.sqrt(known[0] * (1 - 1 / self.units.count)), max(known[1], 1.0))
         deviations = [finite_deviations(statistic) for statistic in statistics]
         factors = self._serial_factors(deviations)
         variances = self._variances(deviations, factors)
@@ -89,7 +89,7 @@ class Design:
         dfs = [max(self.df(each.information) / by, 1.0) for each, by in zip(statistics[:2], factors, strict=False)]
         df = max(min(variance / sum(parts), 1) ** 2 * satterthwaite(parts, dfs), min(dfs))
         found = Spread(math.sqrt(variance), df, drifts=max(factors) > 1)
-        if not shape or first.tail == Tail.LIGHT or isinstance(first, Rate):  # a proportion's follows from its value
+        if not shape or first.tail == Tail.LIGHT or _has_known_shape(first):
             return found
         shapes = np.array([(*self.moments(own), 1 / len(own)) for own in deviations[:2]])
         skewness, kurtosis, inverse_units = (np.dot(parts, shapes) / sum(parts)).tolist()  # by shares of the variance
@@ -101,6 +101,20 @@ class Design:
         """The skewness of the estimate, and the kurtosis of its influence values."""
         skewness, kurtosis = standard_moments(self.centred(deviations))
         return skewness / math.sqrt(len(deviations)), kurtosis
+
+
+def _has_known_shape(statistic: Statistic) -> bool:
+    """A proportion's follows from its value, and some statistics' from their parts."""
+    return isinstance(statistic, Rate) or (isinstance(statistic, Combined) and statistic.by_parts)
+
+
+def _shortcut(statistic: Statistic) -> tuple[float, float] | None:
+    """The sum of squared deviations and its degrees of freedom, where those need no pass over the units."""
+    if known := statistic.shortcut():
+        return known[0], known[1] - 1
+    if _has_known_shape(statistic) and (kinds := statistic.kinds()):
+        return dot(kinds.deviations**2, kinds.counts), degrees_of_freedom(kinds.information, kinds.counts)
+    return None
 
 
 def serial_factor(deviations: Floats, order: Ints | None) -> float:

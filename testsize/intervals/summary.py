@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from testsize.support.arrays import UNBOUNDED, Floats, dot
+from testsize.support.arrays import UNBOUNDED, Floats, dot, power_sums
 
 Pair = tuple[float, float]  # for the lower limit, and for the upper
 
@@ -90,14 +90,18 @@ def satterthwaite(variances: Sequence[float], dfs: Sequence[float]) -> float:
     return 1 / noise if noise else min(dfs)
 
 
-def degrees_of_freedom(information: Floats) -> float:
+def degrees_of_freedom(information: Floats, counts: Floats | None = None) -> float:
     """For units that hold these amounts of information: one less than their number, if the amounts are equal.
 
     Kish's count less one is too few beside a dominant unit, and Satterthwaite's value for the residuals' sum of squares
-    too many. This is their mean.
+    too many. This is their mean. With `counts`, each amount is that of so many units.
     """
-    shares = information / information.sum()
-    second, third = dot(shares, shares), dot(shares * shares, shares)
+    if counts is None:
+        total = information.sum()
+        second, third = power_sums(lambda own: own / total, information, 3)
+    else:
+        shares = information / dot(information, counts)
+        second, third = dot(shares**2, counts), dot(shares**3, counts)
     if second > 1 - 1e-6:  # one unit holds it all, and what follows would be rounding error
         return 1.0
     return (max(1 / second - 1, 1.0) + (1 - second) ** 2 / (second - 2 * third + second**2)) / 2

@@ -136,14 +136,14 @@ def pair_sums(
 
 
 @kernel
-def placements(tied: Flags, event: Flags, weight: Floats, order: Ints, all_non_events: float, found: Floats) -> None:
-    """Fill in, at each row's own place, the weight of the other class that it is rightly ordered with."""
-    start, non_events_below, events_above = np.uint64(0), all_non_events, 0.0
+def pairs_of_rows(tied: Flags, event: Flags, weight: Floats, unit: Ints, all_non_events: float, found: Floats) -> None:
+    """Fill in the weight of each row's rightly ordered pairs, where each row is a unit."""
+    start, non_events_below, events_above, each = np.uint64(0), all_non_events, 0.0, np.uint64(len(weight) > 1)
     while start < len(event):
         end, non_events, events = _ties(tied, event, weight, start)
         for row in range(start, end):
             below, above = non_events_below - non_events / 2, events_above + events / 2
-            found[order[row]] = event[row] * below + (not event[row]) * above
+            found[unit[row]] = weight[row * each] * (event[row] * below + (not event[row]) * above)
         non_events_below, events_above, start = non_events_below - non_events, events_above + events, end
 
 
@@ -310,12 +310,10 @@ def precision_without_clusters(
 
 @kernel
 def precision_without_rows(
-    steps: Floats, ends: Ints, event: Flags, weight: Floats, order: Ints, whole: float, found: Floats
+    steps: Floats, ends: Ints, event: Flags, weight: Floats, unit: Ints, whole: float, found: Floats
 ) -> None:
-    """Fill in average precision without each row, at its own place. `whole` is the sum of precisions with all rows."""
+    """Fill in average precision without each row that it depends on. `whole` is the sum of precisions with all."""
     tails, each = np.zeros((3, 2 * SERIES_TERMS)), len(weight) > 1  # from this step, from the next, and from the end
-    for row in range(ends[-1], len(event)):
-        found[order[row]] = whole / steps[-1, 1]
     for step in range(len(steps) - 1, -1, -1):
         for column in range(2 * SERIES_TERMS):
             tails[1, column] = tails[0, column]
@@ -329,4 +327,5 @@ def precision_without_rows(
                     total += steps[later, 0] * (steps[later, 1] - hit) / (steps[later, 2] - amount)
             else:
                 total += _series(tails, np.uint64(1), np.uint64(2), hit, amount)
-            found[order[row]] = total / (steps[-1, 1] - hit)
+            prefetch(found, unit[max(row - np.int64(AHEAD), 0)])
+            found[unit[row]] = total / (steps[-1, 1] - hit)

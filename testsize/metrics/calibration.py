@@ -12,7 +12,7 @@ from testsize.kernels.draws import resampled_totals
 from testsize.metrics.losses import refuse_impossible
 from testsize.metrics.statistic import Statistic
 from testsize.metrics.units import Units
-from testsize.support.arrays import BLOCK, Counts, Floats, Ints, blockwise, dot, log_odds
+from testsize.support.arrays import Counts, Floats, Ints, blocks, blockwise, dot, log_odds
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.messages import Option
 from testsize.support.wording import counted
@@ -134,8 +134,8 @@ class LogisticFit:
         if units.codes is not None:
             yield logistic.derivative_sums(*columns, self.a, self.b, units.codes, units.count)
             return
-        for start in range(0, units.count, BLOCK):
-            x, mass, outcome = (column[start : start + BLOCK] if len(column) > 1 else column for column in columns)
+        for block in blocks(units.count):
+            x, mass, outcome = (column[block] if len(column) > 1 else column for column in columns)
             yield logistic.derivative_sums(x, mass, outcome, self.a, self.b, np.arange(len(x)), len(x))
 
 

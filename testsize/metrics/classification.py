@@ -6,8 +6,8 @@ from typing import Any
 
 from testsize.inputs.outcomes import Binary, Categorical
 from testsize.metrics import cells
-from testsize.metrics.statistic import Combined, Statistic
-from testsize.metrics.totals import Rate
+from testsize.metrics.statistic import Statistic
+from testsize.metrics.totals import OfRates, Rate
 from testsize.metrics.units import Units
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.messages import Option
@@ -47,11 +47,11 @@ def f1(sample: Binary, units: Units) -> Statistic:
     if sample.prevalence is not None:
         return _at_prevalence(sample, units, cells.f1)
     overlap = Rate(sample, units, sample.called & sample.y, sample.called | sample.y, "positive or flagged rows")
-    return Combined([overlap], cells.f1_of_overlap, (0.0, 1.0))
+    return OfRates([overlap], cells.f1_of_overlap, (0.0, 1.0))
 
 
 def balanced_accuracy(sample: Binary, units: Units) -> Statistic:
-    return Combined([sensitivity(sample, units), specificity(sample, units)], cells.average, (0.0, 1.0))
+    return OfRates([sensitivity(sample, units), specificity(sample, units)], cells.average, (0.0, 1.0))
 
 
 def mcc(sample: Binary, units: Units) -> Statistic:
@@ -60,7 +60,7 @@ def mcc(sample: Binary, units: Units) -> Statistic:
     if sample.prevalence is not None:
         return _at_prevalence(sample, units, cells.mcc, (-1.0, 1.0))
     parts = [sensitivity(sample, units), specificity(sample, units), Rate(sample, units, sample.y)]
-    return Combined(parts, cells.mcc_of_rates, (-1.0, 1.0))
+    return OfRates(parts, cells.mcc_of_rates, (-1.0, 1.0))
 
 
 def net_benefit(sample: Binary, units: Units) -> Statistic:
@@ -73,7 +73,7 @@ def net_benefit(sample: Binary, units: Units) -> Statistic:
     if sample.prevalence is not None:
         return _at_prevalence(sample, units, benefit, limits)
     parts = [Rate(sample, units, sample.called & rows, could_be=(rows, None)) for rows in (sample.y, ~sample.y)]
-    return Combined(parts, benefit, limits)
+    return OfRates(parts, benefit, limits)
 
 
 def _at_prevalence(
@@ -81,4 +81,4 @@ def _at_prevalence(
 ) -> Statistic:
     prevalence = sample.prevalence
     parts = [sensitivity(sample, units), specificity(sample, units)]
-    return Combined(parts, lambda *rates: of_cells(*cells.shares(rates[0], rates[1], prevalence)), limits)
+    return OfRates(parts, lambda *rates: of_cells(*cells.shares(rates[0], rates[1], prevalence)), limits)

@@ -13,11 +13,11 @@ from testsize.metrics.catalogue import METRICS, Metric
 from testsize.metrics.horizon import at_horizon
 from testsize.metrics.macro import Macro
 from testsize.metrics.per_cluster import mean_over_clusters
-from testsize.metrics.statistic import Combined, Statistic
+from testsize.metrics.statistic import Combined, Kinds, Statistic
 from testsize.metrics.totals import Mean, Rate
 from testsize.metrics.units import Subset, Units
 from testsize.metrics.within_folds import within_folds
-from testsize.support.arrays import Floats
+from testsize.support.arrays import Floats, dot
 from testsize.support.errors import UndefinedMetricError
 
 
@@ -92,6 +92,23 @@ class Paired(Combined):
         return float(np.mean(self.scores[0] == self.scores[1])) if self.scores else 0.0
 
 
+class _Apart(Combined):
+    """A subgroup's statistic minus that of the rest, which has none of its rows."""
+
+    def __init__(self, group: Statistic, rest: Statistic, *, by_parts: bool) -> None:
+        limits, names = _range_of_difference(group, rest), ("this group", "the rest")
+        super().__init__([group, rest], operator.sub, limits, by_parts=by_parts, names=names)
+
+    def kinds(self) -> Kinds | None:
+        group, rest = (part.kinds() for part in self.parts)
+        if group is None or rest is None:
+            return None
+        information = [each.information / dot(each.information, each.counts) ** 2 for each in (group, rest)]
+        return Kinds(
+            np.r_[group.deviations, -rest.deviations], np.concatenate(information), np.r_[group.counts, rest.counts]
+        )
+
+
 def _range_of_difference(first: Statistic, second: Statistic) -> tuple[float, float]:
     return first.range[0] - second.range[1], first.range[1] - second.range[0]
 
@@ -123,8 +140,7 @@ class Gap(Estimand):
             statistic_of(self.metric, sample, rows.of(units))
             for sample, rows in zip(self.samples, self.rows, strict=True)
         )
-        limits, names = _range_of_difference(group, rest), ("this group", "the rest")
-        return Combined([group, rest], operator.sub, limits, by_parts=self.metric.declared, names=names)
+        return _Apart(group, rest, by_parts=self.metric.declared)
 
     def terms(self) -> list[tuple[int, Estimand]]:
         return [(sign, Estimand(self.metric, [sample])) for sign, sample in zip((1, -1), self.samples, strict=True)]

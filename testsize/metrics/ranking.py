@@ -45,12 +45,6 @@ class Ranking:
             self.pair_sums(np.zeros(1, dtype=np.int64), 1)
         return self._row_squares or 0.0
 
-    def placements(self) -> Floats:
-        """For each row, the weight of the other class that it is rightly ordered with."""
-        found = np.empty(len(self.order))
-        ranks.placements(self.tied, self.event, self.weight, self.order, self.non_events, found)
-        return found
-
     def precision_steps(self) -> tuple[Floats, Ints]:
         """The steps that `ranks.precision_steps` describes, and where their rows end."""
         most = np.count_nonzero(self.event) + 1
@@ -117,18 +111,18 @@ class _Ranked(Statistic):
     def sums(self) -> Floats:
         return self._ranked.sums
 
-    @property
+    @cached_property
     def class_mass(self) -> tuple[Floats, Floats]:
         """By unit: the weight of non-events, and of events."""
-        if self.units.codes is None:  # flags, if unweighted
-            return self.sample.weighted(~self.sample.y), self.sample.weighted(self.sample.y)
+        if self.units.are_rows:  # flags, if unweighted
+            non_events, events = (self.units.sums(self.sample.weighted(own)) for own in (~self.sample.y, self.sample.y))
+            return non_events, events
         return self.sums[0], self.sums[1]
 
     @cached_property
     def information(self) -> Floats:
-        non_events, events = self.class_mass
         odds = self.ranking.events / self.ranking.non_events
-        return np.asarray(events / odds + non_events * odds)
+        return blockwise(lambda non_events, events: events / odds + non_events * odds, self.class_mass)
 
     @property
     def size(self) -> float:
@@ -142,7 +136,7 @@ class _Ranked(Statistic):
     def class_sizes(self) -> tuple[float, float]:
         """The effective numbers of non-events and events, judged by how alike a cluster's scores are in each class."""
         rows = self.sample.effective_rows(~self.sample.y), self.sample.effective_rows(self.sample.y)
-        if self.units.codes is None:
+        if self.units.are_rows:
             return rows
         totals, sizes = (self.ranking.non_events, self.ranking.events), []
         for most, total, mass, sums in zip(rows, totals, self.class_mass, self.sums[4:6], strict=True):
@@ -164,14 +158,20 @@ class Auc(_Ranked):
         if self.estimate < 0.5:
             self.notes = ("An AUC under 0.5 may mean that the score is reversed: higher must mean the positive class.",)
 
+    def _pairs_of_rows(self) -> Floats:
+        """With rows as the units, each one's weight of rightly ordered pairs."""
+        found, ranking = np.zeros(self.units.count), self.ranking
+        ranks.pairs_of_rows(ranking.tied, ranking.event, ranking.weight, self.unit, ranking.non_events, found)
+        return found
+
     def leave_one_out(self) -> Floats:
         ranking = self.ranking
 
         def without(pairs: Floats, non_events: Floats, events: Floats) -> Floats:
             return (ranking.ordered_pairs - pairs) / ((ranking.non_events - non_events) * (ranking.events - events))
 
-        if self.units.codes is None:
-            return blockwise(without, [self.sample.weighted(ranking.placements()), *self.class_mass])
+        if self.units.are_rows:
+            return blockwise(without, [self._pairs_of_rows(), *self.class_mass])
         return without(self.sums[2] + self.sums[3] - self.sums[6], *self.class_mass)
 
     def shortcut(self) -> tuple[float, float] | None:
@@ -184,7 +184,7 @@ class Auc(_Ranked):
     def class_influence(self) -> Floats:
         """Each unit's influence through its non-events, and through its events."""
         others, mass = np.array([[self.ranking.events], [self.ranking.non_events]]), np.array(self.class_mass)
-        pairs = mass * self.ranking.placements() if self.units.codes is None else self.sums[2:4]
+        pairs = (mass > 0) * self._pairs_of_rows() if self.units.are_rows else self.sums[2:4]
         return np.asarray((pairs - self.estimate * others * mass) / self.ranking.all_pairs)
 
     def influence(self) -> Floats:
@@ -209,16 +209,20 @@ class AveragePrecision(_Ranked):
 
     def __init__(self, sample: Sample, units: Units) -> None:
         super().__init__(sample, units)
-        self._steps = self.ranking.precision_steps()
         events, hits, flagged = self._steps[0].T
         self._total = dot(events, hits / flagged)
         self.estimate = min(round(self._total / self.ranking.events, 14), 1.0)
 
+    @cached_property
+    def _steps(self) -> tuple[Floats, Ints]:
+        return self.ranking.precision_steps()
+
     def leave_one_out(self) -> Floats:
         rows = *self._steps, self.ranking.event, self.ranking.weight, self.unit
-        if self.units.codes is not None:
+        del self._steps  # they are large, and seldom needed again
+        if not self.units.are_rows:
             return ranks.precision_without_clusters(*rows, self.units.count)
-        found = np.empty(self.units.count)
+        found = np.full(self.units.count, self._total / self.ranking.events)
         ranks.precision_without_rows(*rows, self._total, found)
         return found
 

@@ -1,6 +1,7 @@
 """Flexible calibration: a logistic spline on the predicted log odds, and its distance from the diagonal."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from functools import cache, cached_property
 
 import numpy as np
@@ -11,7 +12,7 @@ from testsize.kernels import sums
 from testsize.kernels.draws import resampled_totals
 from testsize.metrics.statistic import Noise, Statistic
 from testsize.metrics.units import Units
-from testsize.support.arrays import Counts, Floats, Ints, dot, log_odds
+from testsize.support.arrays import Counts, Flags, Floats, Ints, blocks, blockwise, dot, log_odds
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.wording import counted
 
@@ -117,19 +118,26 @@ class Shifts:
         """By unit, the weighted total of something that depends on a row's bin alone."""
         codes, count = self.units.codes, self.units.count
         if codes is None:
-            return np.asarray(by_bin.take(self.fit.bin) * self.weight)
+            return self._by_row(lambda bins, _, weight: by_bin.take(bins) * weight)
         return sums.looked_up_totals(by_bin.reshape(-1, 1), self.fit.bin, self.weight, codes, count)[:, 0]
 
-    def _residuals(self) -> Floats:
-        residuals: Floats = self.fit.observed.take(self.fit.bin)
-        np.subtract(self.y, residuals, out=residuals)
-        residuals *= self.weight
-        return residuals
+    def _by_row(self, of_rows: Callable[..., Floats]) -> Floats:
+        """A function of each row's bin, outcome and weight."""
+        return blockwise(of_rows, np.broadcast_arrays(self.fit.bin, self.y, self.weight))
+
+    def _residuals(self, bins: Ints, y: Flags, weight: Floats) -> Floats:
+        return np.asarray((y - self.fit.observed.take(bins)) * weight)
 
     @cached_property
     def _row_sizes(self) -> Floats:
         """A row's shift is this, times a vector that depends on its bin alone."""
-        return self._residuals() / np.maximum(1 - self.totals(self.leverage), NOTABLE_LEVERAGE)
+
+        def size(bins: Ints, y: Flags, weight: Floats) -> Floats:
+            return self._residuals(bins, y, weight) / np.maximum(
+                1 - self.leverage.take(bins) * weight, NOTABLE_LEVERAGE
+            )
+
+        return self._by_row(size)
 
     @cached_property
     def information(self) -> Floats:
@@ -137,7 +145,7 @@ class Shifts:
 
     def _by_cluster(self, codes: Ints) -> Floats:
         fit, units = self.fit, self.units
-        scores = sums.looked_up_totals(fit.basis, fit.bin, self._residuals(), codes, units.count)
+        scores = sums.looked_up_totals(fit.basis, fit.bin, self._by_row(self._residuals), codes, units.count)
         shifts = scores @ fit.inverse
         notable = np.flatnonzero(self.totals(self.leverage) > NOTABLE_LEVERAGE)
         if len(notable):
@@ -153,14 +161,16 @@ class Shifts:
         """By unit, the shift in one combination of the coefficients."""
         if self.by_cluster is not None:
             return self.by_cluster @ direction
-        return np.asarray(self._row_sizes * (self.fit.basis @ self.fit.inverse @ direction).take(self.fit.bin))
+        by_bin = self.fit.basis @ self.fit.inverse @ direction
+        return blockwise(lambda sizes, bins: sizes * by_bin.take(bins), [self._row_sizes, self.fit.bin])
 
     @cached_property
     def covariance(self) -> Floats:
         """Of the coefficients, by the jackknife."""
         shifts = self.by_cluster
         if shifts is None:
-            sizes = np.sqrt(np.bincount(self.fit.bin, self._row_sizes**2))
+            bins, count = self.fit.bin, len(self.fit.x)
+            sizes = np.sqrt(sum(np.bincount(bins[own], self._row_sizes[own] ** 2, count) for own in blocks(len(bins))))
             shifts = self.fit.basis @ self.fit.inverse * sizes[:, None]
         return shifts.T @ shifts * (1 - 1 / self.units.count)
 
@@ -220,9 +230,9 @@ class _Distance(_OfSpline):
 
     def leave_one_out(self) -> Floats:
         by_distance, by_share = self._derivatives()
-        through_curve = self.shifts.along((by_distance * np.sign(self.signed)) @ self.fit.gradient)
-        through_rows = self.shifts.totals(by_share / self.fit.mass.sum())
-        return np.asarray(self.estimate - through_curve - through_rows)
+        found = self.shifts.along((by_distance * np.sign(self.signed)) @ self.fit.gradient)  # through the curve
+        found += self.shifts.totals(by_share / self.fit.mass.sum())  # and through the rows
+        return np.subtract(self.estimate, found, out=found)
 
     @cached_property
     def noise(self) -> Noise:

@@ -26,6 +26,14 @@ class Noise(NamedTuple):
     df: float
 
 
+class Kinds(NamedTuple):
+    """Units that a statistic treats alike, with one entry for each kind of them."""
+
+    deviations: Floats
+    information: Floats
+    counts: Floats
+
+
 class Statistic(ABC):
     """Building one raises UndefinedMetricError when the metric has no value. Later undefined values are NaN."""
 
@@ -63,6 +71,10 @@ class Statistic(ABC):
 
     def shortcut(self) -> tuple[float, float] | None:
         """The sum of squared deviations and the effective number of units, if there is a short cut to them."""
+        return None
+
+    def kinds(self) -> Kinds | None:
+        """Its deviations and information in brief, if its units are independent rows of only a few kinds."""
         return None
 
     def model_se(self) -> tuple[float, float] | None:
@@ -137,8 +149,9 @@ class Combined(Statistic):
         if not self.by_parts:
             return self.parts[0].information
         # A part with less information has more of the variance, so its units count for more.
-        shares: Floats = sum(part.information / part.information.sum() ** 2 for part in self.parts)  # type: ignore[assignment]
-        return shares
+        own = [part.information for part in self.parts]
+        factors = [1 / each.sum() ** 2 for each in own]
+        return blockwise(lambda *blocks: sum(map(np.multiply, blocks, factors)), own)
 
     @property
     def size(self) -> float:

@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from testsize.inputs.outcomes import Categorical, Sample
-from testsize.metrics.statistic import Statistic, Tail
+from testsize.metrics.statistic import Combined, Kinds, Statistic, Tail
 from testsize.metrics.units import Units
 from testsize.support.arrays import UNBOUNDED, Counts, Flags, Floats, blockwise, dot
 from testsize.support.errors import UndefinedMetricError
@@ -27,7 +28,7 @@ class Totals(Statistic):
         limits: tuple[float, float] = UNBOUNDED,
     ) -> None:
         self.columns, self.value, self._information, self.range = columns, value, information, limits
-        self.totals = [np.float64(column.sum()) for column in columns]
+        self.totals = [np.float64(np.count_nonzero(each) if each.dtype == bool else each.sum()) for each in columns]
         self.estimate = float(value(*self.totals))
 
     @property
@@ -73,7 +74,7 @@ class Rate(Totals):
         noun: str = "",
         could_be: tuple[Flags | None, Flags | None] = (None, None),
     ) -> None:
-        self._sample, self._units, self._could_be = sample, units, could_be
+        self._sample, self._units, self._could_be, self._among = sample, units, could_be, among
         hits = hits if among is None else hits & among
         self.successes = int(np.count_nonzero(hits))
         self.trials = len(hits) if among is None else int(np.count_nonzero(among))
@@ -86,7 +87,7 @@ class Rate(Totals):
             mass = units.sums(sample.weight if among is None else sample.weighted(among))
         super().__init__([units.sums(sample.weighted(hits)), mass], np.divide, mass, (0.0, 1.0))
         self.weighted = self.effective_rows < self.trials * (1 - 1e-9)
-        self.clustered = units.codes is not None and bool(self.unit_trials.max() > 1)
+        self.clustered = not units.are_rows and bool(self.unit_trials.max() > 1)
 
     def influence(self) -> Floats:
         return np.asarray((self.columns[0] - self.estimate * self.columns[1]) / self.totals[1])
@@ -95,6 +96,24 @@ class Rate(Totals):
         if self.clustered or self.weighted or self.trials < 2:
             return None
         return self.trials * self.estimate * (1 - self.estimate) / (self.trials - 1) ** 2, self.trials
+
+    @property
+    def _is_of_plain_rows(self) -> bool:
+        return self._sample.weight is None and self._units.are_rows and not self.estimated_weights
+
+    def row_states(self) -> NDArray[np.uint8] | None:
+        """0 for a row that is no trial, 1 for a miss and 2 for a hit; if the rows are the units, and weigh the same."""
+        if not self._is_of_plain_rows:
+            return None
+        return np.add(self.values, True if self._among is None else self._among, dtype=np.uint8)
+
+    def kinds(self) -> Kinds | None:
+        if not self._is_of_plain_rows:
+            return None
+        hits = np.array([0.0, 1.0])
+        counts = np.array([self.trials - self.successes, self.successes], dtype=float)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return Kinds(self.estimate - (self.successes - hits) / (self.trials - 1), np.ones(2), counts)
 
     def model_se(self) -> tuple[float, float]:
         return math.sqrt(self.estimate * (1 - self.estimate) / self.trials), math.inf
@@ -116,6 +135,27 @@ class Rate(Totals):
             return self.effective_rows
         weights = self._sample.weight[rows]
         return float(self.totals[1] * weights.sum() / dot(weights, weights))
+
+
+class OfRates(Combined):
+    """A function of a few rates among the same rows."""
+
+    parts: Sequence[Rate]
+
+    def kinds(self) -> Kinds | None:
+        joint: Any = np.uint8(0)
+        for part in self.parts:
+            if (own := part.row_states()) is None:
+                return None
+            joint = joint * np.uint8(3) + own
+        shape = (3,) * len(self.parts)
+        counts = np.array([np.count_nonzero(joint == kind) for kind in range(3 ** len(shape))])
+        present = np.flatnonzero(counts)
+        pairs = list(zip(self.parts, np.unravel_index(present, shape), strict=True))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            without = self.combine(*((part.successes - (own == 2)) / (part.trials - (own > 0)) for part, own in pairs))
+        information = np.sum([(own > 0) / part.trials**2 for part, own in pairs], axis=0)
+        return Kinds(self.estimate - without, information, counts[present] * 1.0)
 
 
 class Mean(Totals):

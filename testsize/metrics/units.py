@@ -21,7 +21,12 @@ class Units:
     count: int
     codes: Ints | None = None  # None when each row is its own unit
     of_whole: Floats | None = None  # each unit's rows in the sample from which these were picked, if they were
+    picked_rows: bool = False  # whether `codes` only picks some of the rows that are the units
     _counts: dict[bytes, Floats] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def are_rows(self) -> bool:
+        return self.codes is None or self.picked_rows
 
     @cached_property
     def of_row(self) -> Ints:
@@ -31,7 +36,7 @@ class Units:
     def sizes(self) -> Floats:
         if self.codes is None:
             return np.broadcast_to(1.0, self.count)
-        return np.asarray(self.sums(np.ones(len(self.codes), dtype=bool)))
+        return np.asarray(self.sums(np.ones(len(self.codes), dtype=bool)), dtype=np.float64)
 
     @property
     def whole_sizes(self) -> Floats:
@@ -46,6 +51,10 @@ class Units:
         """Each unit's total. With rows as units that is `values` itself, so flags stay one byte each."""
         if self.codes is None:
             return values
+        if self.picked_rows:
+            placed = np.zeros(self.count, dtype=bool if values.dtype == bool else np.float64)
+            placed[self.codes] = values
+            return placed
         if len(self.codes) <= WORTH_COMPILING:
             return np.asarray(np.bincount(self.codes, values, self.count), dtype=np.float64)
         from testsize.kernels.sums import totals_by
@@ -65,7 +74,7 @@ class Units:
 
     def take(self, rows: Ints | Flags) -> Units:
         """The same units, with only some of their rows."""
-        return Units(self.count, self.of_row[rows])
+        return Units(self.count, self.of_row[rows], picked_rows=self.are_rows)
 
     def holding(self, rows: Ints) -> tuple[Ints, Units]:
         """The units that hold any of these rows, which are in rising order; and those units with only these rows."""

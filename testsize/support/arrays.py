@@ -12,7 +12,7 @@ Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Counts = NDArray[np.uint8]  # how often each unit (row) is drawn in each resample (column)
 UNBOUNDED = (-math.inf, math.inf)
-BLOCK = 8192
+BLOCK = 16384
 WORTH_COMPILING = 100_000  # rows, below which loading numba costs more than it saves
 
 
@@ -21,11 +21,16 @@ def dot(first: Floats, second: Floats) -> float:
     return float(np.einsum("i,i", first, second))
 
 
+def blocks(length: int) -> list[slice]:
+    """Stretches of a long column that are short enough for their working arrays to stay in cache."""
+    return [slice(start, start + BLOCK) for start in range(0, length, BLOCK)]
+
+
 def blockwise(function: Callable[..., Any], columns: Sequence[Any]) -> Floats:
-    """An elementwise function of long columns, a block at a time, so that its working arrays stay in cache."""
+    """An elementwise function of long columns, a block at a time."""
     found = np.empty(len(columns[0]))
-    for start in range(0, len(found), BLOCK):
-        found[start : start + BLOCK] = function(*(column[start : start + BLOCK] for column in columns))
+    for block in blocks(len(found)):
+        found[block] = function(*[column[block] for column in columns])
     return found
 
 
@@ -47,10 +52,19 @@ def effective_count(sizes: Floats) -> float:
     return float(sizes.sum()) ** 2 / squares if squares else 0.0
 
 
+def power_sums(function: Callable[..., Floats], values: Floats, highest: int) -> list[float]:
+    """The sums of the second and higher powers of an elementwise function, also a block at a time."""
+    sums = [0.0] * (highest - 1)
+    for block in blocks(len(values)):
+        power = first = function(values[block])
+        for place in range(len(sums)):
+            sums[place] += dot(power, first)
+            power = power * first if place < len(sums) - 1 else power
+    return sums
+
+
 def standard_moments(values: Floats) -> tuple[float, float]:
     """Skewness and kurtosis."""
-    squares = (centred := values - values.mean()) ** 2
-    variance = float(squares.mean())
-    if variance < 1e-150:
-        return 0.0, 3.0
-    return dot(squares, centred) / len(values) / variance**1.5, dot(squares, squares) / len(values) / variance**2
+    mean = values.sum() / len(values)
+    variance, third, fourth = (each / len(values) for each in power_sums(lambda own: own - mean, values, 4))
+    return (0.0, 3.0) if variance < 1e-150 else (third / variance**1.5, fourth / variance**2)

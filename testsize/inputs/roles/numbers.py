@@ -66,7 +66,9 @@ def _typed_numbers(values: pa.ChunkedArray) -> Numbers | None:
         return None
     if values.null_count and not pa.types.is_floating(values.type):
         values = values.cast(pa.float64(), safe=False)
-    return np.asarray(values.to_numpy())
+    chunks = [chunk.to_numpy(zero_copy_only=False) for chunk in values.chunks]
+    # NumPy joins them in an array that pandas may write to, which Arrow's own would have to be copied into.
+    return np.concatenate(chunks) if len(chunks) > 1 else np.asarray(values.to_numpy())
 
 
 class Numerals:

@@ -182,6 +182,7 @@ def open_table(
             frame[name] = read_unnamed(column(name))
         else:
             frame[name] = read.pop(name).starts() if roles[name] is DATE else read.pop(name).to_pandas()
+    pa.default_memory_pool().release_unused()
     return TableFile(
         conventions.remember(pd.DataFrame(frame, copy=False)), None if only else cells, titles, decimal, file.identity
     )
