@@ -31,11 +31,10 @@ def weighted_quantiles(values: Floats, weights: Floats, levels: Floats | tuple[f
     return np.asarray(np.interp(levels, middles, values[order]))
 
 
-def _pseudo_inverse(matrices: Floats) -> Floats:
-    """Of symmetric matrices. For such small ones, `np.linalg.pinv` takes three times as long."""
-    values, axes = np.linalg.eigh(matrices)
-    notable = abs(values) > 1e-13 * values[..., -1:]
-    return np.asarray(axes / np.where(notable, values, np.inf)[..., None, :] @ axes.swapaxes(-1, -2))
+def _pseudo_inverse(matrix: Floats) -> Floats:
+    """Of a symmetric matrix. For such a small one, `np.linalg.pinv` takes three times as long."""
+    values, axes = np.linalg.eigh(matrix)
+    return np.asarray(axes / np.where(abs(values) > 1e-13 * values[-1], values, np.inf) @ axes.T)
 
 
 class SplineFit:
@@ -145,16 +144,18 @@ class Shifts:
 
     def _by_cluster(self, codes: Ints) -> Floats:
         fit, units = self.fit, self.units
-        scores = sums.looked_up_totals(fit.basis, fit.bin, self._by_row(self._residuals), codes, units.count)
-        shifts = scores @ fit.inverse
+        residuals = self._by_row(self._residuals)
+        shifts = sums.looked_up_totals(fit.basis, fit.bin, residuals, codes, units.count) @ fit.inverse
         notable = np.flatnonzero(self.totals(self.leverage) > NOTABLE_LEVERAGE)
         if len(notable):
             place = np.full(units.count, len(notable))
             place[notable] = np.arange(len(notable))
             products = (fit.gradient[:, :, None] * fit.basis[:, None, :]).reshape(len(fit.x), -1)
             own = sums.weights_by_line(fit.bin, len(fit.x), self.weight, codes, place)[: len(notable)] @ products
-            rest = fit.information - (1 - NOTABLE_LEVERAGE**2) * own.reshape(-1, *fit.inverse.shape)
-            shifts[notable] = np.einsum("ujk,uk->uj", _pseudo_inverse(rest), scores[notable])
+            left = np.eye(len(fit.inverse)) - (1 - NOTABLE_LEVERAGE**2) * fit.inverse @ own.reshape(
+                -1, *fit.inverse.shape
+            )
+            shifts[notable] = np.linalg.solve(left, shifts[notable, :, None])[..., 0]
         return np.asarray(shifts)
 
     def along(self, direction: Floats) -> Floats:

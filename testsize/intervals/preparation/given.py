@@ -157,7 +157,7 @@ def id_columns(name: str, ids: Any) -> list[Named]:
     elif (
         isinstance(ids, list | tuple | pd.Series | pd.Index)
         and len(ids)
-        and isinstance(next(iter(ids[:1] if isinstance(ids, list | tuple) else ids.take([0]))), tuple)
+        and isinstance(ids.iloc[0] if isinstance(ids, pd.Series) else ids[0], tuple)
     ):
         rows = as_array(ids, name)
         if not all(isinstance(row, tuple) and len(row) == len(rows[0]) for row in rows):
