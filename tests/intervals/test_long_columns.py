@@ -8,6 +8,7 @@ from scipy.special import expit
 from sklearn.metrics import average_precision_score
 
 import testsize as ts
+from testsize.inputs import sums
 from testsize.inputs.distinct import dictionary_encoded
 from testsize.inputs.outcomes import Binary
 from testsize.metrics import units
@@ -84,5 +85,6 @@ def test_a_report_is_the_same_with_numpys_sums(monkeypatch):
         return report.to_frame()[["estimate", "low", "high"]].to_numpy()
 
     compiled = numbers()
-    monkeypatch.setattr(units, "WORTH_COMPILING", np.inf)
+    for module in (units, sums):
+        monkeypatch.setattr(module, "WORTH_COMPILING", np.inf)
     assert compiled == pytest.approx(numbers(), rel=1e-9)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from testsize.support.arrays import Flags, Ints
+from testsize.support.arrays import Flags, Ints, renumbered
 from testsize.support.errors import InputError
 from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, quoted
@@ -82,10 +82,8 @@ def as_groups(parts: Sequence[Groups]) -> Groups:
 def numbered(column: Any) -> Groups:
     """The groups of equal values, in a column with nothing missing."""
     if column.dtype == np.int64 and column.min() >= 0 and (highest := column.max()) <= len(column):
-        used = np.zeros(highest + 1, dtype=bool)  # small whole numbers need no hash table
-        used[column] = True
-        codes = np.ascontiguousarray(column) if used.all() else (np.cumsum(used) - 1).take(column)
-        return Groups(codes, np.flatnonzero(used))
+        labels, codes = renumbered(column, highest + 1)  # small whole numbers need no hash table
+        return Groups(codes, labels)
     return Groups(*pd.factorize(column.astype(np.float32) if column.dtype == np.float16 else column))
 
 

@@ -51,9 +51,9 @@ def _is_copy(level: float, earlier: int, icc: float) -> bool:
 
 @kernel
 def _pool_row(urn: Urn, level: float) -> int:
-    if level < urn.prevalence:
-        return urn.non_events + int(level * (urn.events / urn.prevalence))
-    return int((level - urn.prevalence) * (urn.non_events / (1 - urn.prevalence)))
+    side = int(level < urn.prevalence)  # as a number, since a branch on it would often be mistaken
+    density = urn.events / max(urn.prevalence, 1e-300) * side + urn.non_events / (1 - urn.prevalence) * (1 - side)
+    return urn.non_events * side + int((level - urn.prevalence * (1 - side)) * density)
 
 
 @kernel
@@ -88,8 +88,9 @@ def draw_study(urn: Urn, seed: int, study: int, rows: Ints) -> tuple[Ints, Ints]
             rows = _with_room(rows, done + held[cluster])
             for place in range(held[cluster]):
                 level, which = _uniforms(own, place + 1)
-                copied = _is_copy(level, place, urn.row_icc)
-                rows[done + place] = rows[done + int(which * place)] if copied else _pool_row(urn, low + which * width)
+                rows[np.uint64(done + place)] = _pool_row(urn, low + which * width)
+                source = place + _is_copy(level, place, urn.row_icc) * (int(which * place) - place)
+                rows[np.uint64(done + place)] = rows[np.uint64(done + source)]
             done += held[cluster]
         sizes[unit] = done - before
     return rows, sizes
@@ -104,8 +105,9 @@ def study_sums(urn: Urn, seed: int, studies: int, pool: NDArray[np.float32]) -> 
         done = 0
         for size in sizes:
             first = second = 0.0
-            for place in range(done, done + size):
-                first, second = first + pool[rows[place], 0], second + pool[rows[place], 1]
+            for place in range(np.uint64(done), np.uint64(done + size)):
+                row = np.uint64(rows[place])
+                first, second = first + pool[row, 0], second + pool[row, 1]
             done += size
             for column, total in enumerate((first, second, float(size))):
                 sums[study, column, 0] += total

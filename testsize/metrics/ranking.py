@@ -20,7 +20,7 @@ class Ranking:
         self.order, self.event, self.tied = falling_order(sample.pred, sample.y)
         self.weight = sample.kernel_weights if sample.weight is None else sample.weight.take(self.order)
         self.non_events, self.events = (
-            float(np.count_nonzero(rows) if sample.weight is None else sample.weight[rows].sum())
+            float(np.count_nonzero(rows) if sample.weight is None else sample.weighted(rows).sum())
             for rows in (~sample.y, sample.y)
         )
         self.all_pairs, self.prevalence = self.events * self.non_events, self.events / (self.events + self.non_events)

@@ -133,7 +133,7 @@ class Rate(Totals):
         rows = self._could_be[not hit]
         if self._sample.weight is None or rows is None or not rows.any():
             return self.effective_rows
-        weights = self._sample.weight[rows]
+        weights = self._sample.weight * rows
         return float(self.totals[1] * weights.sum() / dot(weights, weights))
 
 

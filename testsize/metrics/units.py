@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from testsize.inputs.outcomes import Sample
-from testsize.support.arrays import WORTH_COMPILING, Flags, Floats, Ints, dot
+from testsize.inputs.sums import totals_by
+from testsize.support.arrays import WORTH_COMPILING, Flags, Floats, Ints, dot, renumbered
 
 KEPT_COUNTS = 12  # a report's rates share fewer sets of rows than this
 
@@ -55,13 +56,8 @@ class Units:
             placed = np.zeros(self.count, dtype=bool if values.dtype == bool else np.float64)
             placed[self.codes] = values
             return placed
-        if len(self.codes) <= WORTH_COMPILING:
-            return np.asarray(np.bincount(self.codes, values, self.count), dtype=np.float64)
-        from testsize.kernels.sums import totals_by
-
-        assert len(values) == len(self.codes)
-        if values.dtype != bool:
-            return totals_by(np.require(values, np.float64, "C"), self.codes, self.count)
+        if values.dtype != bool or len(values) <= WORTH_COMPILING:
+            return totals_by(values, self.codes, self.count)
         if (counts := self._counts.get(key := np.packbits(values).tobytes())) is None:
             if len(self._counts) >= KEPT_COUNTS:
                 self._counts.clear()
@@ -80,7 +76,7 @@ class Units:
         """The units that hold any of these rows, which are in rising order; and those units with only these rows."""
         if self.codes is None:
             return rows, Units(len(rows))
-        members, codes = np.unique(self.codes[rows], return_inverse=True)
+        members, codes = renumbered(self.codes[rows], self.count)
         return members, Units(len(members), codes, self.sizes[members])
 
 

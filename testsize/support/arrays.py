@@ -39,6 +39,16 @@ def log_odds(risks: Floats) -> Floats:
     return blockwise(lambda risk: np.log(risk / (1 - risk)), [risks])
 
 
+def renumbered(codes: Ints, count: int) -> tuple[Ints, Ints]:
+    """Which of the numbers below `count` occur, and each code's place among those. It needs no sort, unless few do."""
+    if count > 8 * len(codes):
+        present, places = np.unique(codes, return_inverse=True)
+        return present, places
+    used = np.zeros(count, dtype=bool)
+    used[codes] = True
+    return np.flatnonzero(used), np.ascontiguousarray(codes) if used.all() else (np.cumsum(used) - 1).take(codes)
+
+
 def run_numbers(starts: Ints, count: int) -> Ints:
     """For each of `count` places, the number of its run. Runs begin at `starts`, the first of which is 0."""
     steps = np.zeros(count, dtype=np.int64)

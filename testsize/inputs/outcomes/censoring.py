@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from testsize.inputs.sums import totals_by
 from testsize.support.arrays import Flags, Floats, Ints, run_numbers
 
 FEWEST_HEIRS = 5  # rows of its own group that must outlast a censored row; with fewer, all groups share its weight
@@ -31,7 +32,7 @@ class Redistribution:
         self.weight = weight * (np.exp(self._earlier(np.log1p(self._growth))) * ~self._gives).take(self._run)
 
     def _by_run(self, values: Floats) -> Floats:
-        return np.asarray(np.bincount(self._run, values), dtype=np.float64)
+        return totals_by(values, self._run, len(self._first))
 
     def _earlier(self, values: Floats) -> Floats:
         sums = np.zeros(len(values))
@@ -45,8 +46,10 @@ class Redistribution:
 
     def through_factors(self, influence: Floats) -> Floats:
         """Each row's effect through the others' factors, given each row's effect through its final weight."""
-        of_heirs = self._later(self._by_run(influence)) / self._at_risk
-        found: Floats = (of_heirs - self._earlier(of_heirs * self._growth)).take(self._run)
+        of_heirs = self._later(self._by_run(influence))
+        of_heirs /= self._at_risk
+        of_heirs -= self._earlier(of_heirs * self._growth)
+        found: Floats = of_heirs.take(self._run)
         found *= self._weight
         return found
 

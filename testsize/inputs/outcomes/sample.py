@@ -142,7 +142,7 @@ class Sample(ABC):
         """The number of equally weighted rows that these rows are worth."""
         if self.weight is None:
             return len(self) if among is None else int(np.count_nonzero(among))
-        return effective_count(self.weight if among is None else self.weight[among])
+        return effective_count(self.weight if among is None else self.weight * among)
 
 
 @dataclass(frozen=True, eq=False)

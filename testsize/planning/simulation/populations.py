@@ -158,8 +158,8 @@ class PilotClusters(Population):
     def sums(self, layout: Layout, clustering: Clustering, seed: int, count: int) -> Floats:
         chosen = self._chosen(layout, seed, range(count))
         powers = [
-            [np.einsum("su" + ",su" * more + "->s", *[held] * (more + 1)) for more in range(3)]
-            for held in self.columns[:, chosen]
+            [held.sum(axis=1), np.einsum("su,su->s", held, held), np.einsum("su,su->s", held * held, held)]
+            for held in (column.take(chosen) for column in self.columns)
         ]
         return np.array(powers).transpose(2, 0, 1)
 
