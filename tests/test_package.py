@@ -25,6 +25,10 @@ def python(code, **options):
             {"numba", "pandas", "scipy.stats"},
         ),
         (
+            "import testsize as ts; str(ts.plan('accuracy', expected=0.9, clusters=8, cluster_size=5, icc=0.2))",
+            {"pandas", "scipy.stats"},
+        ),
+        (
             "import testsize as ts; str(ts.evaluate(ts.example(), y='y', pred='p', cluster='donor'))",
             {"statsmodels", "plotly", "scipy.stats"},
         ),

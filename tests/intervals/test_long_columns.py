@@ -11,7 +11,9 @@ import testsize as ts
 from testsize.inputs import sums
 from testsize.inputs.distinct import dictionary_encoded
 from testsize.inputs.outcomes import Binary
-from testsize.metrics import units
+from testsize.intervals.design import Design
+from testsize.metrics import METRICS, units
+from testsize.metrics.estimands import Estimand, Gap
 from testsize.metrics.ranking import AveragePrecision, falling_order
 from testsize.support.arrays import WORTH_COMPILING
 
@@ -88,3 +90,18 @@ def test_a_report_is_the_same_with_numpys_sums(monkeypatch):
     for module in (units, sums):
         monkeypatch.setattr(module, "WORTH_COMPILING", np.inf)
     assert compiled == pytest.approx(numbers(), rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    "metric", ["accuracy", "sensitivity", "ppv", "f1", "mcc", "net_benefit", "auc", "average_precision"]
+)
+def test_independent_rows_are_as_clusters_of_one(metric):
+    """Rows as units take short cuts, in a subgroup's gap too, and the same rows named as clusters do not."""
+    random, rows = np.random.default_rng(4), 500
+    p = expit(random.normal(-0.5, 1, rows))
+    sample, group = Binary(random.random(rows) < p, p, "probabilities", threshold=0.4), random.random(rows) < 0.2
+    gap = Gap(METRICS[metric], [sample.take(group), sample.take(~group)], (units.Subset(group), units.Subset(~group)))
+    alone, named = units.Units(rows), units.Units(rows, np.arange(rows))
+    for estimand in (gap, Estimand(METRICS[metric], [sample]))[: 1 + (metric != "auc")]:  # its df has its own formula
+        quick, slow = (Design([each]).spread([estimand.on(each)]) for each in (alone, named))
+        assert quick == pytest.approx(slow, rel=1e-6)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -118,7 +118,20 @@ def curve_of(name: str, study: Study, model: int, level: float, thresholds: Sequ
     )
 
 
-def _band(count: int, places: Ints, found: Sequence[Any]) -> tuple[Floats, Floats]:
+class _Point(NamedTuple):
+    """What a curve needs of an interval, which would itself keep arrays as long as the table."""
+
+    estimate: float | None
+    low: float | None
+    high: float | None
+
+
+def _point(metric: Metric, study: Study, settings: Settings) -> _Point:
+    found = attempt(estimate, metric, study, settings)
+    return _Point(found.estimate, found.low, found.high)
+
+
+def _band(count: int, places: Ints, found: Sequence[_Point]) -> tuple[Floats, Floats]:
     band = np.full((2, count), np.nan)
     band[:, places] = np.array([[entry.low for entry in found], [entry.high for entry in found]], dtype=float)
     return band[0], band[1]
@@ -129,7 +142,7 @@ def _cut_offs(sample: Binary) -> tuple[Floats, Floats, Floats, Floats]:
     from testsize.metrics.ranking import Ranking  # it loads numba, which a report on scores does without
 
     ranking = sample.keep(Ranking)
-    last, weight = np.flatnonzero(~ranking.tied), ranking.blocks[2]
+    last, weight = np.flatnonzero(~ranking.tied), np.broadcast_to(ranking.weight, len(sample))
     hits, flagged = np.cumsum(weight * ranking.event)[last], np.cumsum(weight)[last]
     return (
         sample.pred[ranking.order[last]],
@@ -164,11 +177,11 @@ def _height(axes: Sequence[classification.Builder], x: Floats, y: Floats, sample
 
 def _heights(
     study: Study, sample: Binary, settings: Settings, cuts: Floats, x: Floats, y: Floats, *axes: classification.Builder
-) -> list[Any]:
+) -> list[_Point]:
     """At each cut, the interval for the curve through `x` and `y`, whose metrics on y and on x are `axes`."""
     distinct = np.r_[np.diff(x) > 0, True]
     metric = Metric("height", "height", {Binary: partial(_height, axes, x[distinct], y[distinct])})
-    return [attempt(estimate, metric, study.with_samples(sample.at(cut)), settings) for cut in cuts]
+    return [_point(metric, study.with_samples(sample.at(cut)), settings) for cut in cuts]
 
 
 def _roc(study: Study, sample: Binary, settings: Settings) -> Curve:
@@ -198,7 +211,7 @@ def _useful_thresholds(study: Study) -> Floats:
 
 
 def _decision(study: Study, sample: Binary, settings: Settings, cuts: Floats) -> Curve:
-    found = [attempt(estimate, METRICS["net_benefit"], study.with_samples(sample.at(cut)), settings) for cut in cuts]
+    found = [_point(METRICS["net_benefit"], study.with_samples(sample.at(cut)), settings) for cut in cuts]
     benefit, share = np.array([entry.estimate for entry in found], dtype=float), prevalence(sample)
     everyone = cells.net_benefit(cuts, share, 1 - share)
     return Curve(
@@ -225,7 +238,7 @@ def _calibration(study: Study, sample: Binary, settings: Settings) -> Curve:
     x, own, found = risks[line], study.with_samples(sample), []
     for risk in x[band]:
         metric = Metric("height", "height", {Binary: partial(FittedLogOdds, risk=risk)}, "scores", range=UNBOUNDED)
-        found.append(attempt(estimate, metric, own, settings))
+        found.append(_point(metric, own, settings))
     return Curve("predicted risk", "observed risk", x, expit(fit.curve_at(x)[0]), *expit(_band(len(x), band, found)))
 
 
@@ -251,7 +264,7 @@ def _mean_outcome(study: Study, model: int, settings: Settings) -> Curve:
         # The errors carry the uncertainty: the spread of predictions in a window is no part of it.
         scores = RowScores(own.y - own.pred + place, weight=weight / weight.mean(), folds=own.folds)
         places.append(place)
-        found.append(attempt(estimate, METRICS["mean"], near.with_samples(scores), settings))
+        found.append(_point(METRICS["mean"], near.with_samples(scores), settings))
     means = np.array([entry.estimate for entry in found], dtype=float)
     return Curve(
         "prediction", "mean outcome", np.array(places), means, *_band(len(means), np.arange(len(means)), found)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from testsize.support.arrays import Flags, Ints, renumbered
 from testsize.support.errors import InputError
@@ -33,7 +32,7 @@ class Groups:
 
     def take(self, rows: Ints | Flags) -> "Groups":
         """The groups of some rows."""
-        codes, kept = pd.factorize(self.codes[rows])
+        codes, kept = _factorized(self.codes[rows])
         return Groups(codes, self.labels[kept])
 
     def members(self) -> dict[str, Ints]:
@@ -47,7 +46,7 @@ class Groups:
 
     def order_in_time(self) -> Ints | None:
         """The groups from first to last, if they are blocks of time."""
-        return np.argsort(self.labels) if isinstance(self.labels, pd.PeriodIndex) else None
+        return np.argsort(self.labels) if str(getattr(self.labels, "dtype", "")).startswith("period") else None
 
     def one_row_each(self) -> Ints:
         """For each group, the number of one of its rows."""
@@ -64,6 +63,12 @@ class Groups:
         return parents.codes[self.one_row_each()]
 
 
+def _factorized(values: Any) -> tuple[Ints, Any]:
+    import pandas as pd  # which a simulated plan does without
+
+    return pd.factorize(values)
+
+
 def _natural(text: str) -> list[Any]:
     return [*(int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]+)", text))), -1, text]
 
@@ -72,9 +77,11 @@ def as_groups(parts: Sequence[Groups]) -> Groups:
     """Several ids as one composite id."""
     if len(parts) == 1:
         return parts[0]
+    import pandas as pd
+
     codes = parts[0].codes
     for part in parts[1:]:
-        codes, distinct = pd.factorize(codes * len(part) + part.codes)
+        codes, distinct = _factorized(codes * len(part) + part.codes)
     joint = Groups(codes, distinct)
     return Groups(codes, pd.MultiIndex.from_arrays([part.labels[joint.parent_codes(part)] for part in parts]))
 
@@ -84,7 +91,7 @@ def numbered(column: Any) -> Groups:
     if column.dtype == np.int64 and column.min() >= 0 and (highest := column.max()) <= len(column):
         labels, codes = renumbered(column, highest + 1)  # small whole numbers need no hash table
         return Groups(codes, labels)
-    return Groups(*pd.factorize(column.astype(np.float32) if column.dtype == np.float16 else column))
+    return Groups(*_factorized(column.astype(np.float32) if column.dtype == np.float16 else column))
 
 
 def outer_level(parts: Mapping[Any, Groups], joint: Groups) -> str | None:

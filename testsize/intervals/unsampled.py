@@ -8,7 +8,7 @@ import numpy as np
 from testsize.inputs.outcomes import Binary, Sample
 from testsize.intervals.summary import Pair
 from testsize.metrics.estimands import Estimand
-from testsize.metrics.units import Units
+from testsize.metrics.units import rows_as_units
 from testsize.support.arrays import dot
 from testsize.support.errors import UndefinedMetricError
 
@@ -19,7 +19,7 @@ def unsampled_shifts(estimand: Estimand) -> Pair:
     """How far down and up one more row would move the estimate, were it as heavy as its class could be."""
     shifts, of_classes = [0.0], estimand.metric.declared and Binary in estimand.metric.build
     for (sign, term), positive in product(estimand.terms() if of_classes else (), (True, False)):
-        term = replace(term, samples=[each.keep(_held) for each in term.samples])
+        term = replace(term, samples=[each.keep(_held) or each for each in term.samples])
         if longer := [found for sample in term.samples if (found := sample.keep(_with_unsampled_row, positive))]:
             try:
                 shifts.append(sign * (_value(replace(term, samples=longer)) - _value(term)) / NUDGE)
@@ -28,16 +28,19 @@ def unsampled_shifts(estimand: Estimand) -> Pair:
     return -min(shifts), max(shifts)
 
 
-def _held(sample: Sample) -> Sample:
-    """With its censoring weights and its threshold fixed. A nudge could make that jump, which is no derivative."""
+def _held(sample: Sample) -> Sample | None:
+    """With its censoring weights and its threshold fixed. A nudge could make that jump, which is no derivative.
+
+    None if it has neither, since a sample that kept itself would be left for the garbage collector to find.
+    """
     if not isinstance(sample, Binary):
-        return sample
+        return None
     known = sample.at_horizon
-    return known.at(known.threshold) if known.operating_point else known
+    return known.at(known.threshold) if known.operating_point else None if known is sample else known
 
 
 def _value(estimand: Estimand) -> float:
-    return estimand.on(Units(len(estimand.samples[0]))).estimate
+    return estimand.on(estimand.samples[0].keep(rows_as_units)).estimate
 
 
 def _with_unsampled_row(sample: Sample, positive: bool) -> Sample | None:

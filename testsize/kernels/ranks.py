@@ -327,5 +327,5 @@ def precision_without_rows(
                     total += steps[later, 0] * (steps[later, 1] - hit) / (steps[later, 2] - amount)
             else:
                 total += _series(tails, np.uint64(1), np.uint64(2), hit, amount)
-            prefetch(found, unit[max(row - np.int64(AHEAD), 0)])
+            prefetch(found, unit[max(row - int(AHEAD), 0)])
             found[unit[row]] = total / (steps[-1, 1] - hit)

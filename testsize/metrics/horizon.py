@@ -10,17 +10,22 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from functools import cache, cached_property, partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from testsize.inputs.outcomes import TimeToEvent
+from testsize.inputs.outcomes.history import History
 from testsize.metrics.classification import Builder
 from testsize.metrics.losses import ObservedOverExpected
 from testsize.metrics.statistic import Combined, Statistic
-from testsize.metrics.units import Units
+from testsize.metrics.units import Subset, Units, rows_as_units
 from testsize.support.arrays import Counts, Floats
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.messages import Option
+
+# The rows whose outcome is known, which are the same for every model and threshold.
+_KNOWN: WeakKeyDictionary[History, Subset] = WeakKeyDictionary()
 
 
 def at_horizon(build: Builder) -> Builder:
@@ -33,14 +38,14 @@ def _at_horizon(build: Builder, sample: TimeToEvent, units: Units) -> Statistic:
     if len(known) == len(sample):
         return build(binary, units)
     try:
-        statistic = build(binary, sample.keep(_of_known, units))
+        statistic = build(binary, _KNOWN.setdefault(sample.history, Subset(known)).of(units))
     except UndefinedMetricError:
         if binary.events < len(binary):
             raise
         raise UndefinedMetricError(
             "nobody is left at risk at the horizon. Use an earlier ", Option("horizon"), "."
         ) from None
-    latest, rows = sample.keep(_latest), sample.keep(_of_known, None)
+    latest, rows = sample.keep(_latest), binary.keep(rows_as_units)
 
     def of_rows(place: int) -> Floats:
         if (found := latest.get(build)) is None:
@@ -67,16 +72,12 @@ def _through_weights(sample: TimeToEvent, on_known_rows: Statistic) -> Floats:
     return sample.censoring.influence(direct)
 
 
-def _of_known(sample: TimeToEvent, units: Units | None) -> Units:
-    """The units of the rows whose outcome is known; for None, those rows themselves."""
-    return Units(len(sample.history.known)) if units is None else units.take(sample.history.known)
-
-
 def oe_ratio(sample: TimeToEvent, units: Units) -> Statistic:
     """The Kaplan-Meier or Aalen-Johansen risk over the mean prediction, which censored rows have too."""
     observed = sample.y * sample.censoring.weight
     statistic = ObservedOverExpected(sample, units, observed)
-    allow_for_weights(statistic, sample, units, lambda: sample.censoring.influence(observed / statistic.totals[1]))
+    expected = statistic.totals[1]
+    allow_for_weights(statistic, sample, units, lambda: sample.censoring.influence(observed / expected))
     return statistic
 
 

@@ -132,9 +132,8 @@ class Shifts:
         """A row's shift is this, times a vector that depends on its bin alone."""
 
         def size(bins: Ints, y: Flags, weight: Floats) -> Floats:
-            return self._residuals(bins, y, weight) / np.maximum(
-                1 - self.leverage.take(bins) * weight, NOTABLE_LEVERAGE
-            )
+            kept = np.maximum(1 - self.leverage.take(bins) * weight, NOTABLE_LEVERAGE)
+            return np.asarray(self._residuals(bins, y, weight) / kept)
 
         return self._by_row(size)
 

@@ -80,6 +80,11 @@ class Units:
         return members, Units(len(members), codes, self.sizes[members])
 
 
+def rows_as_units(sample: Sample) -> Units:
+    """A sample keeps work for each `Units` that it meets, so callers that keep this one can share it."""
+    return Units(len(sample))
+
+
 class Subset:
     """Some of a study's rows. All metrics get the same `Units` for them, and so can share their work."""
 
