@@ -21,12 +21,8 @@ from testsize.support.versions import versions_with
 
 
 def report_on(study: Study, agenda: Agenda, request: Request) -> Report:
-    settings, sample, main, pooled_claim = (
-        request.settings,
-        study.samples[0],
-        agenda.metrics[0],
-        next(iter(agenda.statements)),
-    )
+    settings, sample, main = request.settings, study.samples[0], agenda.metrics[0]
+    pooled_claim = next(iter(agenda.statements))
     models = [
         slices.ModelOnStudy(name, place, study, agenda.metrics, settings, pooled_claim)
         for place, name in enumerate(agenda.models)

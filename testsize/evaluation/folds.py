@@ -12,6 +12,7 @@ from testsize.inputs.outcomes import Sample
 from testsize.intervals.design import finite_deviations
 from testsize.intervals.inference import can_refit
 from testsize.intervals.result import Interval
+from testsize.intervals.sites.result import ABOUT_OTHER_SITES
 from testsize.intervals.study import Study
 from testsize.metrics import METRICS, Metric
 from testsize.metrics.estimands import statistic_of
@@ -74,7 +75,7 @@ def site_claim(claim: str | None, study: Study) -> str | None:
         return claim
     if study.scored.folded.by_site:
         return claim or "average_site"
-    if claim in ("average_site", "new_site"):
+    if claim in ABOUT_OTHER_SITES:
         raise InputError(
             Option("claim", claim),
             " needs folds that leave out whole sites, and here each model was trained on the sites that it predicted. "

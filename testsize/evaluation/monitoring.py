@@ -89,7 +89,7 @@ def with_monitoring(report: Report, metrics: Sequence[Metric], reference: Any) -
         found += _results(own, _changes(study, own, base, names, metrics, adjusted), metrics)
     flags = tuple(Flag(each.model, each.period, each.metric, each.flag) for each in found if each.is_flagged)
     monitoring = Monitoring(length, name, tests, level, flags, tuple(found))
-    claim = next(iter(report.statements))
+    claim = report.pooled_claim
     return replace(report, monitoring=monitoring, findings=(*report.findings, *_findings(found, claim)))
 
 

@@ -24,7 +24,7 @@ from testsize.evaluation.leaderboard import Leaderboard, Standing
 from testsize.evaluation.trend import Monitoring
 from testsize.inputs.outcomes import Multiclass
 from testsize.intervals.result import Comparison, Undefined
-from testsize.intervals.sites.result import NewSite
+from testsize.intervals.sites.result import ABOUT_OTHER_SITES, NewSite
 from testsize.support.results import UNLISTED, Result, plain
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from testsize.splitting.lock.looks import Look
     from testsize.support.nouns import Nouns
 
-SITE_CLAIMS = ("these_sites", "average_site", "new_site")
+SITE_CLAIMS = ("these_sites", *ABOUT_OTHER_SITES)
 FRAME_FIELDS = (
     *("estimate", "low", "high", "se", "p_value", "p_adjusted", "rows", "events", "clusters"),
     *("numerator", "denominator", "design_effect", "df", "method", "confidence_level"),
@@ -165,6 +165,11 @@ class Report(Result):
         return self.study.nouns
 
     @property
+    def pooled_claim(self) -> str:
+        """The claim that results over all the rows support. Any others are about other sites."""
+        return next(iter(self.statements))
+
+    @property
     def first(self) -> ModelResults:
         """The first model's `ModelResults`."""
         return next(iter(self.models.values()))
@@ -267,7 +272,7 @@ class Report(Result):
             for each in self.findings
         ]
         if self.leaderboard and len(self.ranking) > 2:
-            rows += self.leaderboard.rows(next(iter(self.statements)), self.confidence_level)
+            rows += self.leaderboard.rows(self.pooled_claim, self.confidence_level)
         counts = dict.fromkeys(("rows", "events", "clusters", "numerator", "denominator"), "Int64")
         return pd.DataFrame(rows).astype(counts)
 

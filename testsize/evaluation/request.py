@@ -19,6 +19,7 @@ from testsize.intervals.preparation.given import Columns
 from testsize.intervals.request import (
     MetricLike,
     Options,
+    metrics_in,
     refuse_own_threshold,
     refuse_without_predictions,
     settings_from,
@@ -62,7 +63,7 @@ class Request:
 def read_request(keywords: dict[str, Any], options: Options) -> Request:
     """`keywords` holds every argument of `evaluate`, and `options` those that it shares with `interval`."""
     table, metrics = as_table(keywords["table"]), keywords["metrics"]
-    wanted = [metrics] if isinstance(metrics, str) or callable(metrics) else list(metrics or ())
+    wanted = metrics_in(metrics)
     keywords = keywords | {"model": long_tables.model_columns(table, keywords["model"], keywords["item"]) or None}
     columns = _columns_named(keywords, wanted)
     selection = _selected_rows(table, keywords, columns)

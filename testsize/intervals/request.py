@@ -6,6 +6,7 @@ from typing import Any
 from testsize.inputs.cells import ConventionOptions
 from testsize.inputs.options import checked_bounds, closest
 from testsize.inputs.outcomes import Binary
+from testsize.inputs.outcomes.operating import THRESHOLD_OPTIONS
 from testsize.intervals.settings import Settings, checked_settings
 from testsize.metrics import Metric, metric_named
 from testsize.metrics.custom import custom_metric
@@ -45,6 +46,11 @@ class Options(ConventionOptions, total=False):
     n_jobs: int | None
 
 
+def metrics_in(metrics: MetricLike | Sequence[MetricLike] | None) -> list[MetricLike]:
+    """One metric or several, as a list."""
+    return [metrics] if isinstance(metrics, str) or callable(metrics) else list(metrics or ())
+
+
 def declaration(metric: MetricLike, options: Options) -> Metric:
     if not callable(metric):
         return metric_named(metric)
@@ -55,7 +61,7 @@ def declaration(metric: MetricLike, options: Options) -> Metric:
 
 
 def refuse_own_threshold(options: Options) -> None:
-    for name in ("threshold", "at_sensitivity", "at_specificity"):
+    for name in THRESHOLD_OPTIONS:
         if options.get(name) is not None:
             raise InputError(
                 "Your own metric gets the predictions as they are. Leave out ", Option(name), ", and apply it there."

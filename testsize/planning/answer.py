@@ -8,13 +8,14 @@ from dataclasses import replace
 from typing import Any
 
 from testsize.metrics import canonical_name
+from testsize.planning.arguments import OF_THE_ROWS, PER_TARGET, TESTS
 from testsize.planning.layout import Layout, Sizes
 from testsize.planning.questions import PlannedStudy, Question, question_of
 from testsize.planning.reporting import report
 from testsize.planning.result import PlanRecord
 from testsize.planning.solving import assurance, detectable
 from testsize.planning.solving.sizing import solve
-from testsize.planning.specification import OF_THE_ROWS, PER_TARGET, TESTS, Specification
+from testsize.planning.specification import Specification
 from testsize.planning.words import prose
 from testsize.support.errors import InputError
 from testsize.support.messages import Option
@@ -77,7 +78,7 @@ def answer(asked: Specification, like: PlannedStudy | None = None) -> PlanRecord
 
 def _with_pilots_metric(arguments: dict[str, Any], pilot: Any) -> dict[str, Any]:
     if pilot is not None:
-        from testsize.planning.pilots.measuring import pilot_metric
+        from testsize.planning.pilot import pilot_metric
 
         own = pilot_metric(pilot)
         if "targets" not in arguments and canonical_name(arguments.setdefault("metric", own)) != own:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import inspect
-import json
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, replace
 from functools import wraps
-from os import PathLike
 from typing import TYPE_CHECKING, Any, ParamSpec
 
 from testsize.inputs.options import choice
@@ -17,21 +15,13 @@ from testsize.planning.answer import answer
 from testsize.planning.layout import Layout
 from testsize.planning.questions import PlannedStudy
 from testsize.planning.result import (
-    FORMAT_VERSION,
     Assurance,
-    Budget,
-    PilotSummary,
-    PlannedLook,
     PlanRecord,
-    Saving,
-    Scenario,
-    Target,
 )
 from testsize.planning.solving.assurance import assure, checked_runs
 from testsize.planning.specification import Specification
 from testsize.support.calls import plan_call, plan_command
 from testsize.support.errors import InputError
-from testsize.support.files import user_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -316,46 +306,3 @@ def plan(asked: Specification) -> Plan:
     0.048
     """
     return Plan(**vars(answer(asked)))
-
-
-_PARTS = {"targets": Target, "scenarios": Scenario, "pilot": PilotSummary, "budget": Budget, "assurance": Assurance}
-_PARTS |= {"looks": PlannedLook, "saving": Saving}
-
-
-def load_plan(saved: str | PathLike[str] | Mapping[str, Any]) -> Plan:
-    """A plan as it was saved. Nothing is worked out again.
-
-    Parameters
-    ----------
-    saved
-        The path of the plan's JSON file, or its `to_dict()`.
-
-    Returns
-    -------
-    Plan
-        With its stored sizes and figures. `replan()` gives this release's answer to the same question.
-
-    Examples
-    --------
-    >>> import testsize as ts
-    >>> ts.load_plan(ts.plan("accuracy", expected=0.90, margin=0.02).to_dict()).rows
-    868
-    """
-    try:
-        stored = saved if isinstance(saved, Mapping) else json.loads(user_path(saved).read_bytes())
-        newer = stored["format_version"] > FORMAT_VERSION
-        if not newer:
-            parts = {name: _restored(kind, stored.get(name)) for name, kind in _PARTS.items() if name in stored}
-            found: Plan = _restored(Plan, {**stored, **parts})
-    except (ValueError, TypeError, KeyError, AttributeError):
-        raise InputError("This is not a saved plan. Save a plan as a .json file, and give that.") from None
-    if newer:
-        raise InputError("This plan was saved by a later release of testsize. Upgrade to open it.")
-    return found
-
-
-def _restored(kind: Any, stored: Any) -> Any:
-    if stored is None or isinstance(stored, list):
-        return stored if stored is None else tuple(_restored(kind, item) for item in stored)
-    known = {each.name: stored[each.name] for each in fields(kind) if each.name in stored}
-    return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in known.items()})

@@ -17,18 +17,19 @@ from testsize.metrics.expected import at_operating_point
 from testsize.metrics.expected.assumptions import Basis, basis_of
 from testsize.metrics.expected.cohort import Cohort
 from testsize.metrics.expected.contribution import Contribution
+from testsize.planning.arguments import LEAST_SHARE
 from testsize.planning.forecasting import comparisons, follow_up, textbook
 from testsize.planning.forecasting.forecast import Forecast
 from testsize.planning.goal import Goal
 from testsize.planning.layout import Costs, Layout, Sizes
 from testsize.planning.simulation.correction import Correction
-from testsize.planning.specification import LEAST_SHARE, Specification
+from testsize.planning.specification import Specification
 from testsize.planning.staged import with_looks
 from testsize.support.errors import InputError
 from testsize.support.messages import Message, Option
 
 if TYPE_CHECKING:
-    from testsize.planning.pilots.measuring import Pilot
+    from testsize.planning.pilot import Pilot
     from testsize.planning.simulation.populations import Population
 
 
@@ -121,7 +122,7 @@ def question_of(stated: Specification, sizes: Sizes) -> Question:
         if isinstance(model := (*forecast.models, forecast.row)[0].model, Cohort):
             prevalence = model.prevalence
     else:
-        from testsize.planning.pilots.forecast import from_pilot
+        from testsize.planning.from_pilot import from_pilot
 
         pilot, forecast, cautions = from_pilot(metric, stated, sizes, method)
         prevalence, basis = pilot.prevalence, basis | basis_of("expected")

@@ -19,23 +19,21 @@ from testsize.splitting.columns.added import names_to_keep, note_on_renaming, no
 from testsize.splitting.columns.fates import horizon_for_plan
 from testsize.splitting.columns.reading import read_named
 from testsize.splitting.columns.units import Names, Together
-from testsize.splitting.designs.balance import Cut
+from testsize.splitting.cutting import held_out
 from testsize.splitting.designs.claims import Rule, claim_for_plan
 from testsize.splitting.designs.design import Design
-from testsize.splitting.designs.periods import Periods
 from testsize.splitting.folding import Folding, fold_warnings
 from testsize.splitting.lock.batches import draw_batches
-from testsize.splitting.lock.manifest import check_row_ids
-from testsize.splitting.remarks import drawbacks_of, notes_on, warnings_on, why_inexact
+from testsize.splitting.lock.making import check_row_ids
+from testsize.splitting.remarks import drawbacks_of, notes_on, warnings_on
 from testsize.splitting.result import Split
-from testsize.splitting.sizes import Size, check_room, in_words, judge, read_size
+from testsize.splitting.sizes import in_words
 from testsize.splitting.tally import tally_levels, tally_parts
-from testsize.support.arrays import Flags
 from testsize.support.errors import InputError
-from testsize.support.messages import Option
 from testsize.support.results import Result, plain
 
 DEFAULT_TEST = 0.2
+TEST_SIZES = ("test", "test_rows", "test_clusters", "test_sites", "cutoff")
 LABELS = ("train", "validation", "test", "excluded")
 
 
@@ -137,6 +135,8 @@ def split(
     given, conventions, rng = as_table(table), Conventions.among(options), seed(rng)
     if len(given) < 2:
         raise InputError(f"The table has {in_words({'rows': len(given)})}, and a split needs at least 2.")
+    if isinstance(test, Result):
+        options["test"] = test = test.to_dict()
     folding = Folding.among(options)
     options["claim"] = "new_sites" if folding and folding.count is None else claim_for_plan(test, options)
     options["horizon"] = horizon_for_plan(test, options)
@@ -148,31 +148,12 @@ def split(
         check_row_ids(table, names_in(id))
 
     design = Design(table, rule, conventions, rng)
-    everything = np.ones(len(table), dtype=bool)
-    totals = design.census(everything)
-    counts = {"rows": test_rows, "clusters": test_clusters, "sites": test_sites}
-    if test_sites is not None and design.claim != "new_sites":
-        raise InputError(
-            Option("test_sites"),
-            " holds out whole sites, so it needs ",
-            Option("site"),
-            " and ",
-            Option("claim", "new_sites"),
-            ".",
-        )
-    if test is None and cutoff is None and all(count is None for count in counts.values()):
-        options["test"] = test = DEFAULT_TEST
-    size, held, warnings, cuts = None, Cut(~everything, everything), list[str](), {}
-    if not folding or folding.has_test:
-        size = read_size("test", test, counts, totals)
-        held, warnings = _hold_out(design, "test", everything, size, cutoff)
-        cuts["test"] = held
-    counts = {"rows": validation_rows, "clusters": validation_clusters}
-    if (second := read_size("validation", validation, counts, totals)) or validation_cutoff is not None:
-        cuts["validation"], more = _hold_out(design, "validation", held.rest, second, validation_cutoff)
-        warnings += more
+    if all(options[name] is None for name in TEST_SIZES):
+        options["test"] = DEFAULT_TEST
+    cuts, size, warnings = held_out(design, options) if not folding or folding.has_test else ({}, None, [])
 
-    codes = np.where(cuts.get("validation", held).rest, LABELS.index("train"), LABELS.index("excluded"))
+    trained = cuts.get("validation", cuts["test"]).rest if cuts else np.ones(len(table), dtype=bool)
+    codes = np.where(trained, LABELS.index("train"), LABELS.index("excluded"))
     for name, cut in cuts.items():
         codes[cut.held] = LABELS.index(name)
     parts = {name: rows for code, name in enumerate(LABELS) if (rows := codes == code).any()}
@@ -187,7 +168,7 @@ def split(
         threshold = plan["threshold"] if threshold is None else threshold
     fold_rows = {str(place): cut.held for place, cut in enumerate(cv.by_repeat()[0] if cv else [], start=1)}
     drawbacks = drawbacks_of(design, parts, size, list(cuts.values()))
-    warnings = [*drawbacks, *warnings, *(warnings_on(design, parts, size, held) if cuts else ())]
+    warnings = [*drawbacks, *warnings, *(warnings_on(design, parts, size, cuts["test"]) if cuts else ())]
     batch, batches = draw_batches(plan, table, design, codes == LABELS.index("test"), rng)
     row_id = None
     if cuts and not rule.given("id") and (manifest or metrics or options["threshold"] is not None or batches):
@@ -223,24 +204,6 @@ def split(
     if not isinstance(manifest, bool | None) and result.manifest:
         result.manifest.save(manifest)
     return result
-
-
-def _hold_out(design: Design, part: str, active: Flags, size: Size | None, cutoff: Any) -> tuple[Cut, list[str]]:
-    """One partition taken from the active rows, and any warning about its size."""
-    option = "cutoff" if part == "test" else f"{part}_cutoff"
-    if size and cutoff is not None and not size.at_least:
-        raise InputError(Option(option), " and ", size.asked, f" each fix the {part} set. Give one of them.")
-    if size:
-        check_room(size, design.census(active), part, whole_sites=design.claim == "new_sites")
-    if cutoff is not None and isinstance(design.method, Periods):
-        cut = design.method.cut_at(active, design.method.time.point(cutoff, option))
-    else:
-        assert size is not None
-        cut = design.method.hold_out(active, size, explain=part == "test")
-    if not size:
-        return cut, []
-    warning = judge(size, design.census(cut.held), len(active), part, lambda: why_inexact(design))
-    return cut, [warning] if warning else []
 
 
 def _planned_metrics(plan: Mapping[str, Any]) -> list[str]:

@@ -12,7 +12,8 @@ from testsize.inputs.columns import as_table
 from testsize.inputs.tables.writing import refuse_overwriting
 from testsize.splitting.folds import Folds, InnerFolds
 from testsize.splitting.lock.batches import Batch
-from testsize.splitting.lock.manifest import Manifest, make_manifest
+from testsize.splitting.lock.making import make_manifest
+from testsize.splitting.lock.manifest import Manifest
 from testsize.splitting.tally import Levels, Tally
 from testsize.support.arrays import Flags
 from testsize.support.errors import InputError

@@ -16,7 +16,6 @@ from testsize.support.arrays import Flags
 from testsize.support.errors import InputError
 from testsize.support.messages import Message, Option
 from testsize.support.nouns import PLAIN, Nouns
-from testsize.support.results import Result
 from testsize.support.wording import listed, percent, plain_number
 
 KINDS = ("rows", "clusters", "events", "sites")
@@ -75,8 +74,8 @@ def read_size(part: str, share: Any, counts: Mapping[str, Any], totals: Mapping[
         return Size(Option(option, count), {kind: count})
     if share is None:
         return None
-    if part == "test" and isinstance(share, Result | Mapping):
-        return _planned(share.to_dict() if isinstance(share, Result) else dict(share), totals)
+    if part == "test" and isinstance(share, Mapping):
+        return _planned(dict(share), totals)
     if isinstance(share, Real) and float(share) >= 1:
         raise InputError(
             Option(part),

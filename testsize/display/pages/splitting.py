@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from testsize.display.document import Block, Document, Heading, Paragraph, Table, remarks
 from testsize.display.phrases import column_title
 from testsize.splitting import Audit, Shift, Split, Tally
-from testsize.support.messages import Message, Option
+from testsize.support.messages import Message, Option, joined
 from testsize.support.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def size_in_words(split: Split) -> str:
 
 
 def _split(split: Split) -> Document:
-    lead = " ".join([*split.drawbacks, size_in_words(split)])
+    lead = joined(" ", [*split.drawbacks, size_in_words(split)])
     blocks: list[Block] = [Paragraph(lead, lead=True), Paragraph(split.statement)]
     blocks += remarks([each for each in split.warnings if each not in split.drawbacks], warning=True)
     if "test" in split.parts:

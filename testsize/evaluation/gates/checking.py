@@ -59,7 +59,7 @@ def refuse_unanswerable(report: Report, requirement: Requirement) -> None:
             check_suits(requirement.metric, sample)
     if requirement.difference and report.baseline is None:
         raise InputError(f"The gate has {str(requirement)!r}. {ONE_MODEL}")
-    if (requirement.difference or requirement.every) and report.claim != next(iter(report.statements)):
+    if (requirement.difference or requirement.every) and report.claim != report.pooled_claim:
         raise InputError(
             f"{str(requirement)!r} can be checked only at these sites, not for ",
             Option("claim", report.claim),
@@ -101,7 +101,7 @@ def _groups(study: Study, requirement: Requirement) -> Mapping[str | None, Study
 
 def _check(report: Report, requirement: Requirement, model: str, group: str | None, study: Study, groups: int) -> Check:
     side, tail = requirement.side, requirement.tail
-    claim = next(iter(report.statements)) if requirement.difference else report.claim
+    claim = report.pooled_claim if requirement.difference else report.claim
     found = _interval(report, requirement, model, study, claim, tail)
     verdict, more, limits = UNDECIDED, None, [found.low, found.high]
     notes = [found.reason] if isinstance(found, Undefined) else [n for n in found.notes if n not in report.study.notes]
@@ -153,7 +153,7 @@ def _interval(report: Report, requirement: Requirement, model: str, study: Study
         settings = replace(settings, method="auto") if settings.method in BINOMIAL_METHODS else settings
         return attempt(estimate_difference, metric, study, settings, (names.index(model), names.index(report.baseline)))
     place = names.index(model)
-    if claim == next(iter(report.statements)):
+    if claim == report.pooled_claim:
         return attempt(estimate, metric, study, settings, place)
     sites = by_site(study)
     found = attempt(predict_new_site, metric, sites, own_results(metric, sites, settings, place), settings, model=place)

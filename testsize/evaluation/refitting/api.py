@@ -8,7 +8,7 @@ from typing import Any
 from testsize.evaluation.report import Report
 from testsize.inputs.options import seed, workers
 from testsize.inputs.roles.table import ROLES
-from testsize.intervals.request import MetricLike
+from testsize.intervals.request import MetricLike, metrics_in
 from testsize.intervals.settings import CORRECTED_T
 from testsize.support.errors import InputError
 from testsize.support.messages import Option
@@ -96,7 +96,7 @@ def cross_validate(
         )
     rng, n_jobs, estimators = seed(rng), workers(n_jobs), _named(estimator)
     layout = Layout.of(X, {"y": y, "cluster": cluster, "site": site, "by": by, "sample_weight": sample_weight})
-    wanted = [metrics] if isinstance(metrics, str) or callable(metrics) else list(metrics or ())
+    wanted = metrics_in(metrics)
     scoring = Scoring(estimators, layout, wanted, options)
     outcomes, study = scoring.y, scoring.rehearsed
     units = study.cluster or (None if isinstance(folds, Integral) else study.site)

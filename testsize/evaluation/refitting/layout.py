@@ -11,6 +11,7 @@ from testsize.evaluation.refitting.fitting import ignores_groups
 from testsize.inputs.cells import Conventions
 from testsize.inputs.columns import as_array, check_aligned
 from testsize.intervals.preparation.given import id_columns, own_name
+from testsize.intervals.sites.result import ABOUT_OTHER_SITES
 from testsize.splitting import Split, split
 from testsize.support.arrays import Ints
 from testsize.support.errors import InputError
@@ -62,7 +63,7 @@ class Layout:
             site=self.one("site"),
             y=self.one("y"),
             id=row,
-            claim="new_sites" if options.get("claim") in ("average_site", "new_site") and self.one("site") else None,
+            claim="new_sites" if options.get("claim") in ABOUT_OTHER_SITES and self.one("site") else None,
             rng=seed,
             **conventions,
         )

@@ -21,6 +21,7 @@ from testsize.evaluation.refitting.schedule import Predictions
 from testsize.evaluation.report import Report
 from testsize.evaluation.request import possible_outcomes
 from testsize.inputs.outcomes import Binary
+from testsize.inputs.outcomes.operating import THRESHOLD_OPTIONS
 from testsize.inputs.roles.spellings import places_of
 from testsize.intervals.methods.out_of_fold import check_method
 from testsize.intervals.preparation.columns import prepare
@@ -31,8 +32,6 @@ from testsize.metrics import metric_named
 from testsize.support.arrays import Ints
 from testsize.support.errors import InputError
 from testsize.support.messages import Option
-
-THRESHOLDS = ("threshold", "at_sensitivity", "at_specificity")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +58,7 @@ class Scoring:
     def responses(self) -> dict[str, str]:
         """The method that each estimator predicts with."""
         calls_only = bool(self.metrics) and all(map(_needs_only_calls, self.metrics))
-        calls_only &= not self._gives(*THRESHOLDS, "decision_thresholds", "require")
+        calls_only &= not self._gives(*THRESHOLD_OPTIONS, "decision_thresholds", "require")
         return {name: response_of(each, calls_only=calls_only) for name, each in self.estimators.items()}
 
     @cached_property
@@ -68,7 +67,9 @@ class Scoring:
         if self.classes is None and len(np.unique(self.y)) > 2:
             return {"outcome": "continuous", **self.given}
         if self._is_binary and set(self.responses.values()) == {"decision_function"}:
-            return {**self.given, "pred_kind": "scores"} | ({} if self._gives(*THRESHOLDS) else {"threshold": 0.0})
+            return {**self.given, "pred_kind": "scores"} | (
+                {} if self._gives(*THRESHOLD_OPTIONS) else {"threshold": 0.0}
+            )
         return dict(self.given)
 
     @property

@@ -13,6 +13,8 @@ from testsize.support.arrays import Flags, Floats
 from testsize.support.errors import InputError
 from testsize.support.messages import Option
 
+THRESHOLD_OPTIONS = ("at_sensitivity", "at_specificity", "threshold")  # each fixes the threshold
+
 
 @dataclass(frozen=True)
 class OperatingPoint:
@@ -21,7 +23,7 @@ class OperatingPoint:
 
     @classmethod
     def among(cls, options: Mapping[str, Any]) -> OperatingPoint | None:
-        given = [name for name in ("at_sensitivity", "at_specificity", "threshold") if options.get(name) is not None]
+        given = [name for name in THRESHOLD_OPTIONS if options.get(name) is not None]
         if len(given) > 1:
             raise InputError(Option(given[0]), " and ", Option(given[1]), " each fix the threshold. Give one of them.")
         if given in ([], ["threshold"]):

@@ -39,10 +39,8 @@ def reweighted(study: Study, weight: Floats | None, unit: str, prevalence: float
         elif unit == "per_cluster":
             study = _scored_within(study, cluster, prevalence)
         else:
-            weight, study = (
-                None if weight is None else _means(cluster, None, weight),
-                _averaged(study, cluster, weight),
-            )
+            study = _averaged(study, cluster, weight)
+            weight = None if weight is None else _means(cluster, None, weight)
     if prevalence is not None:
         prevalence = options.number("prevalence", prevalence, 0, 1)
         options.number("prevalence", prevalence, RAREST, 1 - RAREST, closed=True)

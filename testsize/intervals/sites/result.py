@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from testsize.intervals.study import Scored
 
+ABOUT_OTHER_SITES = ("average_site", "new_site")  # the claims that `NewSite` answers
+
 
 @dataclass(frozen=True)
 class Site:

@@ -6,10 +6,10 @@ import math
 from typing import Any
 
 from testsize import __version__
+from testsize.planning.arguments import OF_THE_ROWS
 from testsize.planning.forecasting import textbook
 from testsize.planning.layout import Layout, Whole
 from testsize.planning.questions import Question
-from testsize.planning.specification import OF_THE_ROWS
 from testsize.support.nouns import Nouns
 from testsize.support.wording import counted, listed, percent
 

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from testsize.inputs.cells import Conventions
-from testsize.inputs.columns import as_table, column_of, missing_in, names_in
+from testsize.inputs.columns import as_table, column_of, names_in
+from testsize.splitting.audits.comparing import Comparer, against_deployment
 from testsize.splitting.audits.leaks import Leak, shared_ids, shared_records, time_order
-from testsize.splitting.audits.roles import TEST, TRAIN, Roles, partition_column, read_roles
-from testsize.splitting.audits.shifts import Shift, measure_shift, read_together
+from testsize.splitting.audits.roles import TEST, Roles, partition_column, read_roles
+from testsize.splitting.audits.shifts import Shift
 from testsize.splitting.audits.verdict import NO_UNIT, Unchecked, shared_groups, unchecked_columns, verdict_on
 from testsize.splitting.columns.copies import find_matches
-from testsize.splitting.columns.keys import content_codes, ranked
+from testsize.splitting.columns.keys import content_codes
 from testsize.splitting.columns.reading import read_named
-from testsize.splitting.columns.strata import Events, Stratum, find_events, stratum
+from testsize.splitting.columns.strata import find_events, stratum
 from testsize.splitting.columns.times import timeline
 from testsize.splitting.columns.units import (
     Grouping,
@@ -33,7 +34,7 @@ from testsize.support.errors import InputError
 from testsize.support.messages import Message, Option
 from testsize.support.nouns import Nouns
 from testsize.support.results import UNLISTED, Result
-from testsize.support.wording import listed, quoted
+from testsize.support.wording import quoted
 
 SIGNS = ("id", "duplicate")
 MOST_WAYS_OUT = 4
@@ -156,11 +157,12 @@ def audit(
     >>> found.ok, found.leaks[0].examples
     (False, ['a'])
     """
-    options = {name: value for name, value in locals().items() if name not in ("partition", "covariates")}
+    options = dict(locals())
     table, conventions = as_table(table), Conventions.among(options)
     partition = partition_column(table) if partition is None else partition
     roles = read_roles(table, partition, test)
-    table = read_named(table, options, conventions)
+    # The partition has been read, and covariates are read leniently when they are compared.
+    table = read_named(table, options | {"partition": None, "covariates": None}, conventions)
     clusters, sites, ids = (grouping(table, *each) for each in ((cluster, "cluster"), (site, "site"), (id, "id")))
     if clusters and sites:
         check_one_site_each(clusters, sites)
@@ -212,14 +214,14 @@ def audit(
         unseen = absent_levels([each for each in strata if not each.banded], developed, tested)
         named = [*(each.name for each in strata), *names_in(site)]
         others = names_in(covariates) or [name for name in content.columns if name not in {*id_columns, time}]
-        comparison = _Comparison(
+        comparer = Comparer(
             table, roles, list(dict.fromkeys(named + others)), outcome, events, names_in(site), conventions
         )
-        shifts, skipped = comparison.against(table[developed])
+        shifts, skipped = comparer.against(table[developed])
         if skipped:
             notes.append(f"Not compared, since they hold dates, ids, free text or nothing: {quoted(skipped)}.")
         if deployment is not None:
-            deployed, lacking = _against_deployment(comparison, as_table(deployment), strata, absent)
+            deployed, lacking = against_deployment(comparer, as_table(deployment), strata, absent)
             notes += [f"The deployment sample lacks {quoted(lacking, last='and')}."] if lacking else []
         warnings += absence_warnings(absent, "test") + absence_warnings(unseen, "development")
     else:
@@ -288,56 +290,3 @@ def _copies(
         ".",
     )
     return None, [Unchecked("duplicate", True, "whether rows that are equal are copies", way_out)]
-
-
-@dataclass(frozen=True)
-class _Comparison:
-    table: pd.DataFrame
-    roles: Roles
-    names: list[str]
-    outcome: Stratum | None
-    events: Events | None
-    categories: list[str]
-    conventions: Conventions
-
-    def against(self, other: pd.DataFrame) -> tuple[list[Shift], list[str]]:
-        """A shift for each column that `other` has, and the names of those that cannot be compared."""
-        lowest = TRAIN if TRAIN in self.roles.roles else TRAIN + 1
-        train, test = self.roles.of_row == lowest, self.roles.of_row == TEST
-        found = {}
-        for name in self.names:
-            column = column_of(self.table, name, "covariates")
-            if name in other.columns:
-                is_outcome = self.outcome is not None and name == self.outcome.name
-                found[name] = measure_shift(
-                    column,
-                    train,
-                    test,
-                    column_of(other, name, "deployment"),
-                    self.conventions,
-                    level=self.events.level if self.events and is_outcome else None,
-                    levels=name in self.categories,
-                )
-        return [shift for shift in found.values() if shift], [name for name, shift in found.items() if not shift]
-
-
-def _against_deployment(
-    comparison: _Comparison, sample: pd.DataFrame, strata: Sequence[Stratum], absent: dict[str, list[str]]
-) -> tuple[list[Shift], list[str]]:
-    """The shifts, and the columns that the sample lacks. Adds its untested subgroups to `absent`."""
-    shifts = comparison.against(sample)[0] if len(sample) else []
-    if not shifts:
-        raise InputError(
-            Option("deployment"),
-            f" has no rows, or none of the columns to compare: {listed(map(repr, comparison.names))}. Give its columns "
-            "the same names as the table's.",
-        )
-    for each in strata:
-        if each.name in sample.columns and not each.banded:
-            own = comparison.table[each.name]
-            both = read_together(own, sample[each.name], comparison.conventions)
-            levels = ranked(both)
-            served = levels.codes[len(own) :][~missing_in(both.array)[len(own) :]]
-            if new := [levels.label(code) for code in np.setdiff1d(served, levels.codes[: len(own)])]:
-                absent.setdefault(str(each.name), []).extend(new)
-    return shifts, [name for name in comparison.names if name not in sample.columns]

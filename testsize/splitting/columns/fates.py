@@ -18,14 +18,13 @@ from testsize.splitting.columns.keys import MISSING
 from testsize.splitting.columns.strata import Events, Stratum
 from testsize.support.errors import InputError
 from testsize.support.messages import Option
-from testsize.support.results import Result
 
 FATES = ("event", "competing event", "censored", "still at risk", MISSING)  # in the order of their codes
 
 
-def horizon_for_plan(test: Any, options: Mapping[str, Any]) -> Any:
+def horizon_for_plan(plan: Any, options: Mapping[str, Any]) -> Any:
     """A plan for a time to an event counts the events by its horizon, and not those that came later."""
-    plan, horizon = test.to_dict() if isinstance(test, Result) else test, options["horizon"]
+    horizon = options["horizon"]
     if options["follow_up"] is None and (
         strays := [name for name in ("horizon", "censored") if names_in(options[name])]
     ):

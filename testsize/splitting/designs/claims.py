@@ -12,7 +12,6 @@ from testsize.splitting.columns.units import (
 )
 from testsize.support.errors import InputError
 from testsize.support.messages import Message, Option
-from testsize.support.results import Result
 from testsize.support.wording import listed
 
 CLAIMS = ("new_individuals", "new_clusters", "new_sites", "future", "new_region")
@@ -52,9 +51,8 @@ class Rule:
         return is_given(getattr(self, option))
 
 
-def claim_for_plan(test: Any, options: Mapping[str, Any]) -> Any:
+def claim_for_plan(plan: Any, options: Mapping[str, Any]) -> Any:
     """A plan that counts sites is about new ones, and a split that shares its sites would only seem to meet it."""
-    plan = test.to_dict() if isinstance(test, Result) else test
     if not isinstance(plan, Mapping) or plan.get("sites") is None:
         return options["claim"]
     sites, stated = names_in(options["site"]), options["claim"]

@@ -54,7 +54,7 @@ def lead(report: Report, board: Leaderboard) -> str:
     results, tied = report.models[first.model], " (tied)" * (board.ranking[1].rank == 1)
     own = results.pooled[board.metric]
     value = cell(own) if isinstance(own, Undefined) else f"{estimate_text(own)} ({interval_text(own)})"
-    if report.claim != next(iter(report.statements)):
+    if report.claim != report.pooled_claim:
         verdict += f". {claim_title(report, report.claim)}: {title} {cell(results.metrics[board.metric])}"
     return f"Of {len(board.ranking):,} models, {first.model!r} had {best}{tied}, {value}, in {size}. {verdict}."
 

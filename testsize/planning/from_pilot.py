@@ -13,7 +13,7 @@ from testsize.metrics.statistic import Combined
 from testsize.metrics.totals import Rate
 from testsize.planning.forecasting.forecast import Forecast
 from testsize.planning.layout import Sizes
-from testsize.planning.pilots.measuring import Pilot, measured
+from testsize.planning.pilot import Pilot, measured
 from testsize.planning.specification import PerModel, Specification
 from testsize.support.errors import InputError
 from testsize.support.messages import Message, Option
