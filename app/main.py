@@ -21,10 +21,13 @@ pages = [
 ]
 page = st.navigation(pages, position="top")
 start_page(page.title)
+if loading.is_alive():
+    loading.join()
+from ui.plan.address import follow_address  # noqa: E402  (two threads must not import at once)
+
+address = follow_address()
 keep_in_tab()
 with st.container(horizontal=True, gap=None, key="narrow-menu"):
     for each in pages:
-        st.page_link(each)
-if loading.is_alive():
-    loading.join()
+        st.page_link(each, query_params=address)
 page.run()

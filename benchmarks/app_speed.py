@@ -25,6 +25,10 @@ EDITS = {
     "Vendor comparison": ("Disagreement", 0.101),
     "Single-cell donors": ("Margin (±)", 0.031),
     "Grouped questions": ("Margin (±)", 0.011),
+    "Simple": ("Margin (±)", 0.011),
+    "Stopping early": ("Power", 0.55),
+    "Time to an event": ("Margin (±)", 0.016),
+    "From a pilot": ("Margin (±)", 0.016),
 }
 # On the page's own clock: from the key press to the first frame with a new sentence, new details and no work left.
 STOPWATCH = """() => {

@@ -25,6 +25,7 @@ from ui.form import Form
 from ui.recipe import Recipe
 
 Found = TypeVar("Found")
+Tone = Literal["good", "caution", "bad"]
 DOWNLOAD = "download-"  # starts each download's key, by which page.js knows it
 MEDIA = {"html": "text/html", "csv": "text/csv", "json": "application/json"}
 
@@ -34,7 +35,7 @@ def heading(title: str, purpose: str) -> None:
     st.caption(purpose)
 
 
-def answer(sentence: str, tone: Literal["good", "caution", "bad"] = "good") -> None:
+def answer(sentence: str, tone: Tone = "good") -> None:
     st.html(f'<p class="answer" data-tone="{tone}" role="status">{html.escape(visible(sentence))}</p>')
 
 

@@ -17,10 +17,13 @@ class Field:
     label: str
     fold: str  # the title that it is folded away under, if it is
     options: Mapping[Any, str]  # the page's words for its values, if it has its own
+    others: tuple[str, ...] = ()  # the labels of further inputs that give the same option
+    implied: Any = ...  # the value to advise, where it stands for an option that only this value brings
 
     def spelled(self, value: Any) -> str:
         """The input's name, with the value that a message advises if there is one."""
-        label = f"“{self.label}”"
+        label = listed((f"“{each}”" for each in (self.label, *self.others)), last="or")
+        value = value if self.implied is ... else self.implied
         if value is ...:
             return label
         for option, words in self.options.items():

@@ -1,6 +1,7 @@
 """Inputs named after the library's keywords. They set no limits, so a bad value gets the library's own message."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -47,10 +48,15 @@ class Form:
         """Whether a message has named this option. An input that is usually left out must then be drawn."""
         return keyword in choices().asked
 
-    def stands_for(self, keyword: str, *options: str) -> None:
+    def stands_for(self, keyword: str, *options: str, set_to: Any = ...) -> None:
         """Says that the input `keyword`, which has been drawn, is the one meant by messages about these options."""
         for fields in (self.fields, page().fields):
-            fields |= dict.fromkeys(options, self.fields[keyword])
+            fields |= dict.fromkeys(options, replace(self.fields[keyword], implied=set_to))
+
+    def stand_together_for(self, keywords: Sequence[str], option: str) -> None:
+        """Says that a message about this option may mean any of these inputs, which have been drawn."""
+        first, *others = (self.fields[keyword] for keyword in keywords)
+        self.fields[option] = page().fields[option] = replace(first, others=tuple(each.label for each in others))
 
     def number(
         self, keyword: str, label: str, help: str, value: float | None = None, step: float = 0.01, blank: str = ""

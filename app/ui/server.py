@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 # The browser itself then refuses every request to another host, and no other site can frame the app.
 POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
-FIRST_PAGE_NEEDS = ("ui.tradeoffs.pins", "testsize.display.pages.planning", "testsize.display.web")
+FIRST_PAGE_NEEDS = ("ui.plan.frame", "testsize.display.pages.planning", "testsize.display.web")
 
 # No limit: otherwise an upload above 1 MB passes through a temporary file. Neither Streamlit nor Starlette has a
 # setting for this, so a browser test watches for such a file.

@@ -1,24 +1,17 @@
 """Trade-offs: what another size, design or assumption would do to the plan."""
 
-from functools import partial
-
 from ui import drawing
-from ui.plan.planned import plan_page
-from ui.tradeoffs import pins
+from ui.plan.frame import plan_page
 from ui.tradeoffs.design import design
 from ui.tradeoffs.floor import floor
+from ui.tradeoffs.pins import side_by_side
 from ui.tradeoffs.sensitivity import sensitivity
 from ui.tradeoffs.size import size
 
 drawing.heading("Trade-offs", "What would another size, design or guess do to your plan?")
-planned, results = plan_page("tradeoffs")
-views = {
-    "Size": size,
-    "Cheapest design": design,
-    "Too few sites or donors": floor,
-    "If a guess is wrong": sensitivity,
-    "Pinned": pins.side_by_side,
-}
-with results:
-    pins.offer_pin(planned)
-    drawing.tabs("tradeoffs.tab", {name: partial(view, planned) for name, view in views.items()})
+views = {"Size": size, "Cheapest design": design, "Too few sites or donors": floor, "If a guess is wrong": sensitivity}
+with plan_page("tradeoffs", [*views, "Pinned"], {"Cheapest design": "costs"}) as (planned, tab):
+    if tab == "Pinned":
+        side_by_side(planned)
+    elif planned:
+        views[tab](planned)

@@ -27,22 +27,36 @@ def reproduced(visitor):
     return plan
 
 
-def test_the_page_opens_on_a_worked_answer_in_one_sentence(visit):
+def values(visitor):
+    return {each.label: each.value for each in visitor.inputs}
+
+
+def tone(visitor):
+    return re.search(r'data-tone="(\w+)"', visitor.markup)[1]
+
+
+def test_a_newcomer_starts_on_the_simplest_plan_and_nothing_else_is_assumed(visit):
     visitor = visit()
+    assert not visitor.app.query_params
     assert len(visitor.open("plan.tab", "Figure").app.get("plotly_chart")) == 1
+    assert reproduced(visitor).methods == ts.plan("accuracy", expected=0.9, margin=0.02).methods
+    visitor.set("Metric", "auc").set("Metric", "accuracy")
+    assert "prevalence" not in reproduced(visitor).arguments
+
+
+def test_the_answer_says_all_that_decides(visit):
+    visitor = visit().press("Multi-site omics")
     plan = reproduced(visitor)
-    parts = [f"{plan.sites} sites", f"{plan.clusters:,} donors", f"{plan.events:,} events", plan.binding]
-    for part in [*parts, "hardest of your 3 targets", f"leaves {40 - plan.sites} sites"]:
+    for part in (f"{plan.sites} sites", f"{plan.clusters:,} donors", plan.binding, f"leaves {40 - plan.sites} sites"):
         assert part in visitor.answer
-    assert not re.search(r"\. ", visitor.answer)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_each_preset_answers_and_is_reproduced(visit, preset):
     visitor = visit().set("Prevalence", 0.11).press(preset)
-    assert PRESETS[preset].story in visitor.app.caption[2].value
-    assert visitor.answer.endswith("for training.")
-    assert reproduced(visitor).budget.enough
+    assert [each for each in visitor.app.caption if PRESETS[preset].story in each.value]
+    assert tone(visitor) == "good"
+    assert reproduced(visitor).arguments.get("prevalence") != 0.11
 
 
 @pytest.mark.parametrize("question", questions.QUESTIONS["question"].options)
@@ -61,35 +75,39 @@ def test_every_metric_starts_on_values_that_give_a_plan(question):
 
 
 def test_the_questions_lead_to_the_librarys_plan(visit):
-    visitor = visit().set(DECIDE, "estimate").set(WHO, "clusters").set("Metric", "auc")
+    visitor = visit().set(WHO, "clusters").set("Metric", "auc")
     visitor.set("Margin (±)", 0.04).set("Donor likeness (ICC)", 0.5).set("Each group is a", "patient")
-    known = {"expected": 0.8, "prevalence": 0.3, "cluster_size": 3, "icc": 0.5}
+    known = {"expected": 0.8, "prevalence": 0.2, "cluster_size": 4, "icc": 0.5}
     assert f"{ts.plan('auc', margin=0.04, **known).clusters} patients" in visitor.answer
     visitor.set("Work out", "precision").set("Test patients", 80)
     assert f"± {ts.plan('auc', clusters=80, **known).margin:.3g}" in visitor.answer
 
 
 def test_answers_outlast_other_pages_and_other_questions(visit):
-    visitor = visit().set("AUC ±", 0.03).set("Sites in all", 70).set("O/E ratio ±", None)
+    visitor = visit().press("Multi-site omics").set("AUC ±", 0.03).set("Sites in all", 70).set("O/E ratio ±", None)
     answer = visitor.answer
     assert visitor.go("tradeoffs").answer == visitor.go("split").go("plan").answer == answer
     assert visitor.set(DECIDE, "bound").set(WHO, "rows").set(DECIDE, "validate").set(WHO, "sites").answer == answer
 
 
-def test_too_few_data_are_said_so(visit):
+def test_too_few_data_are_said_so_and_look_different(visit):
     visitor = visit().press("Vendor comparison")
+    assert (tone(visitor), visitor.button("Split my data").disabled) == ("good", False)
     assert re.search(r"leaves only \d+ rows", visitor.set("Rows in all", 600).answer)
+    assert tone(visitor) == "caution"
     assert "cannot be done with the 100 rows available" in visitor.set("Rows in all", 100).answer
+    assert (tone(visitor), visitor.button("Split my data").disabled) == ("bad", True)
     assert "nested cross-validation" in visitor.text
 
 
 def test_a_given_size_says_which_targets_it_misses(visit):
-    visitor = visit().set("Work out", "precision").set("Test sites", 4)
+    visitor = visit().press("Multi-site omics").set("Work out", "precision").set("Test sites", 4)
     assert "misses 3 of your 3 targets" in visitor.answer
+    assert tone(visitor) == "bad"
 
 
 def test_an_impossible_target_gets_the_librarys_message_and_recovers(visit):
-    visitor = visit().set("Work out", "clusters_per_site").set("Test sites", 3)
+    visitor = visit().press("Multi-site omics").set("Work out", "clusters_per_site").set("Test sites", 3)
     assert "cannot be reached with 3 sites" in visitor.errors[0]
     assert visitor.answer is None
     assert "15 sites" in visitor.set("Test sites", 15).answer
@@ -122,26 +140,118 @@ def test_a_pilot_of_two_models_and_one_that_contradicts_the_claim(visit):
 
 
 def test_a_pilot_never_changes_who_the_model_is_for(visit):
-    visitor = visit().set("Assumptions come from", "pilot").set("Use the example table", True)
+    visitor = visit().press("Multi-site omics").set("Assumptions come from", "pilot").press("Try the example pilot")
     plan = reproduced(visitor)
     assert (plan.solved_for, plan.clusters_per_site) == ("sites", 60)
     assert f"{plan.sites} hospitals" in visitor.answer
-    rows = visitor.go("tradeoffs").open("tradeoffs.tab", "Cheapest design").rows
+    rows = visitor.go("tradeoffs").open("tradeoffs.tab", "Cheapest design").press("Try example costs").rows
     assert rows[1][:2] == ["Hospitals", str(plan.sites)]
     assert rows[-2][:2] == ["Margin", f"{plan.margin:.3g}"]
     assert visitor.set(WHO, "clusters").set("Every row is independent", True).answer is None
 
 
-def test_assurance_runs_on_request_and_is_reproduced(visit):
+def test_a_check_by_simulation_runs_on_request_and_is_reproduced(visit):
     visitor = visit().press("Grouped questions").open("plan.tab", "Assurance").set("Studies to simulate", 200)
     assert "simulated from" not in visitor.text
     plan = visitor.press("Simulate").run_python()["plan"]
+    assert plan.assurance.n_simulations == 200
     assert f"{plan.assurance.chance:.1%}" in visitor.text
-    assert "simulated from" not in visitor.set("Enlarge it to this assurance", 0.9).text
-    larger = visitor.press("Simulate").run_python()["plan"]
-    assert larger.clusters > plan.clusters
-    assert f"{larger.clusters} passages" in visitor.app.success[0].value
-    assert json.loads(visitor.run_commands("--json")[0])["clusters"] == larger.clusters
+    assert "simulated from" not in visitor.set("Seed", 1).text
+
+
+def test_a_plan_enlarged_for_assurance_is_the_plan_everywhere(visit):
+    stated = {"expected": 0.9, "margin": 0.05}
+    sure = ts.plan("accuracy", **stated, assurance=0.9, n_simulations=200, rng=3)
+    assert sure.rows > ts.plan("accuracy", **stated).rows
+    visitor = visit().set("Margin (±)", 0.05).open("plan.tab", "Assurance").set("Studies to simulate", 200)
+    visitor.set("Seed", 3).press("Enlarge it to 90% assurance")
+    assert reproduced(visitor).rows == json.loads(visitor.download("JSON"))["rows"] == sure.rows
+    assert visit(link=visitor.app.query_params).answer == visitor.answer
+    assert ["Rows", str(sure.rows)] in visitor.press("Pin to compare").go("tradeoffs").open(
+        "tradeoffs.tab", "Pinned"
+    ).rows
+    elsewhere = visit(link=visitor.app.query_params).go("split").set("Use the example table", True)
+    elsewhere.set("Size of the test set", "plan").press("Split").open("split.tab", "Methods and code")
+    assert elsewhere.run_python()["plan"].rows == sure.rows
+    assert "assurance" not in visitor.set("Assurance", None).answer
+
+
+@pytest.mark.parametrize(
+    ("choices", "label"),
+    [({DECIDE: "bound"}, "Bound to beat"), ({DECIDE: "compare", "Show that A is": "not_worse"}, "Tolerated loss")],
+)
+def test_an_emptied_input_stays_empty_and_is_asked_for(visit, choices, label):
+    visitor = visit()
+    for choice in choices.items():
+        visitor.set(*choice)
+    answer, value = visitor.answer, visitor.input(label).value
+    visitor.set(label, None).set("Power", 0.9).go("tradeoffs").set("Power", 0.8)
+    assert (visitor.input(label).value, visitor.answer) == (None, None)
+    assert label in visitor.app.info[0].value
+    assert visitor.set(label, value).answer == answer
+
+
+@pytest.mark.parametrize("preset", ["Vendor comparison", "Time to an event", "Multi-site omics"])
+def test_every_number_can_be_emptied_and_no_other_changes(visit, preset):
+    visitor = visit().press(preset)
+    before = values(visitor)
+    for label in [each.label for each in visitor.app.number_input if each.value is not None]:
+        assert values(visitor.set(label, None)).items() - before.items() <= {(label, None), ("Prevalence", 0.3)}
+        assert values(visitor.set(label, before[label])) == before
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes", "named"),
+    [
+        ("Vendor comparison", {"Expected for B": 1.2}, ["Expected for B"]),
+        ("Vendor comparison", {"Expected for B": 0.92}, ["Expected for B", "Show that A is", "Work out"]),
+        ("Multi-site omics", {"O/E ratio ±": -1.0}, ["O/E ratio ±"]),
+        ("Multi-site omics", {"Site likeness (ICC)": 0.9}, ["Site likeness (ICC)", "Donor likeness (ICC)"]),
+        ("Grouped questions", {"Cost of a passage": -1.0}, ["Cost of a passage"]),
+        ("Simple", {"Assurance": 0.999}, ["Studies to simulate"]),
+        ("Simple", {"Formula": "delong"}, ["Formula"]),
+        ("Time to an event", {"Risk of a competing event": 0.8}, ["Risk by the horizon", "Risk of a competing event"]),
+    ],
+)
+def test_a_message_names_inputs_that_are_on_the_page(visit, preset, changes, named):
+    visitor = visit().press(preset)
+    for change in changes.items():
+        visitor.set(*change)
+    (message,) = visitor.errors
+    assert "in Python" not in message
+    assert [label for label in named if f"“{label}”" in message and visitor.input(label)] == named
+
+
+def test_the_longer_tails_that_a_plan_speaks_of_can_be_stated(visit):
+    visitor = visit().set("Metric", "mae")
+    assert "in Python" not in visitor.text
+    assert reproduced(visitor.set("SD of a row's loss", 2.0)).arguments["sd"] == 2
+
+
+def test_the_likeness_is_explained_and_leads_to_a_pilot(visit):
+    visitor = visit()
+    assert "likeness" not in visitor.text
+    visitor.set(WHO, "clusters")
+    # Four rows with an ICC of 0.3 have a design effect of 1 + 3 x 0.3.
+    assert f"4 rows are worth about {4 / 1.9:.1f}" in visitor.text
+    for icc in (0.15, 0.6):
+        donors = ts.plan("accuracy", expected=0.9, margin=0.02, cluster_size=4, icc=icc).clusters
+        shown = re.search(rf"(\d+) donors if [^,.]* were {icc}", visitor.text)
+        assert int(shown[1]) == pytest.approx(donors, rel=0.01)
+    visitor.press("Measure it from a pilot").press("Try the example pilot")
+    pilot = ts.interval("accuracy", EXAMPLE["y"], EXAMPLE["p"], cluster=EXAMPLE["donor"])
+    assert reproduced(visitor).clusters == ts.plan(pilot=pilot, margin=0.02).clusters
+    assert visitor.set("Assumptions come from", "stated").input("Donor likeness (ICC)").value == 0.3
+
+
+@pytest.mark.parametrize("preset", ["From a pilot", "Grouped questions", "Multi-site omics"])
+def test_costs_price_a_plan_and_do_not_change_it(visit, preset):
+    visitor = visit().press(preset)
+    assert visitor.answer == visitor.set("Cost of a row", 5.0).answer
+    answer, (label,) = visitor.answer, [each for each in values(visitor) if re.match("Cost of a (donor|passage)", each)]
+    plan = reproduced(visitor.set(label, 200.0))
+    assert visitor.answer == answer
+    assert plan.cost == pytest.approx(200 * plan.clusters + 5 * plan.rows, abs=5)
 
 
 def test_a_split_can_meet_the_plan(visit):
@@ -164,5 +274,6 @@ def test_every_input_has_one_line_of_help(visit):
 
 
 def test_the_questions_are_named_after_the_librarys_keywords():
-    own = {"question", "who", "basis", "solve", "aim", "unit", "expected_b", "margin_subgroup", "better"}
+    own = {"question", "who", "basis", "solve", "aim", "unit", "expected_b", "better"}
+    own |= {f"margin_{name}" for name in (*questions.CRITERIA, "subgroup")}
     assert set(questions.QUESTIONS) - set(inspect.signature(ts.plan).parameters) == own

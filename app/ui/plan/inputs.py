@@ -1,119 +1,100 @@
-"""The plan's inputs, shared by the Plan and Trade-offs pages, and kept in step with the address bar."""
+"""The plan's inputs, shared by the Plan and Trade-offs pages. They show the state, and tell it of each change."""
 
-import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from testsize import InputError
-from ui import drawing
+from testsize.support.wording import listed
+from ui.choices import choices
+from ui.fields import fold
 from ui.form import Form
-from ui.plan import links
-from ui.plan.interview import interview
+from ui.plan.address import keep, state, visit
+from ui.plan.interview import metrics_in
 from ui.plan.pilot import Pilot, ask_for_pilot
-from ui.plan.presets import PRESETS
-from ui.plan.questions import PILOTS, Answers, Question
+from ui.plan.questions import CRITERIA, Answer
+from ui.plan.state import Draft
 
-OF_ONE_METRIC = ("expected", "expected_b", "margin", "bound", "noninferiority", "censoring")
 HEADINGS = {"goal": "The target", "model": "What you expect", "design": "The data"}
+FOLDS = {
+    "follow_up": "A time to an event",
+    "looks": "Stop labelling early",
+    "assurance": "Assurance by simulation",
+    "costs": "Costs",
+    "more": "More options",
+}
+# The inputs that a library's keyword comes from, where they have other names.
+SOURCES = {
+    "expected": ("expected", "expected_b"),
+    "alternative": ("better",),
+    "margin": (*(f"margin_{name}" for name in CRITERIA), "margin_subgroup"),
+}
+# The choice that brings an input which is not on the page.
+REVEALED_BY = {
+    "pilot": ("basis", "pilot"),
+    "noninferiority": ("aim", "not_worse"),
+    "expected": ("auc", ...),
+    **dict.fromkeys(("rows", "clusters", "sites"), ("solve", "precision")),
+}
 
 
-@dataclass
-class Draft:
-    """What a visitor has entered, including answers to questions that no longer apply and may again."""
-
-    loading: Answers | None  # a link's or a preset's answers, until the inputs have taken them
-    edition: int = 0  # inputs of a new edition start afresh
-    values: dict[str, Any] = field(default_factory=dict)
-
-
-def load(answers: Answers, remembered: dict[str, Any] | None = None) -> None:
-    old = st.session_state.get("plan.draft")
-    st.session_state["plan.draft"] = Draft(answers, old.edition + 1 if old else 0, remembered or {})
-
-
-def amend(answers: Answers) -> None:
-    """As `load`, for a change to the visitor's own plan, so that what it hides is not forgotten."""
-    load(answers, st.session_state["plan.draft"].values)
-
-
-def load_link(link: str) -> None:
-    load(links.from_query(link))
-
-
-def open_draft() -> None:
-    """A new visitor starts from their link or, with none, from the first preset. A bad link ends the page here."""
-    if "plan.draft" in st.session_state:
-        return
-    given = {name: st.query_params.get_all(name) for name in st.query_params if not name.startswith("utm_")}
-    first = next(iter(PRESETS.values())).link
-    try:
-        load(links.restored(given) if given else links.from_query(first))
-    except InputError as error:
-        drawing.refusal(f"This link cannot be opened. {error}")
-        st.button("Start from an example instead", on_click=load_link, args=(first,))
-        st.stop()
+def ask_for_plan(elsewhere: Mapping[str, Any]) -> tuple[Form, str | None]:
+    """The form, and what must be done before there is a plan. `elsewhere` has the sections that a tab shows."""
+    draft, form = state().draft, Form(f"plan.{visit().edition}", on_change=_answer)
+    sections = {each.section for each in draft.asked.values()}
+    _section(form, draft, "top")
+    for section, heading in HEADINGS.items():
+        if section in sections:
+            st.subheader(heading, anchor=False)
+            _section(form, draft, section)
+        if section == "goal":
+            pilot_place = st.container()
+    for section, title in FOLDS.items():
+        if section in sections and section in elsewhere:
+            with elsewhere[section]:
+                _section(form, draft, section)
+        elif section in sections:
+            if any(each.section == section and each.value != each.question.start for each in draft.asked.values()):
+                choices().opened.add(title)  # nothing that shapes the plan is out of sight
+            with fold(title):
+                _section(form, draft, section)
+    _name_options(form, draft)
+    if not metrics_in(draft.answers):
+        return form, "Give a margin for at least one criterion."
+    with pilot_place:
+        pilot = ask_for_pilot(draft.answers) if draft.piloted else None
+    if (measured := pilot if isinstance(pilot, Pilot) else None) != draft.pilot:
+        keep(draft=replace(draft, pilot=measured))
+    if draft.unanswered:
+        return form, f"Fill in {listed(f'“{draft.label(name)}”' for name in draft.unanswered)}."
+    return form, pilot if isinstance(pilot, str) else None
 
 
-def offer_presets(answers: Mapping[str, Any]) -> None:
-    current = next((preset for preset in PRESETS.values() if links.from_query(preset.link) == answers), None)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="presets"):
-        st.caption("Start from:", width="content")
-        for name, preset in PRESETS.items():
-            looks: Any = "primary" if preset is current else "secondary"
-            st.button(
-                name, help=preset.story, type=looks, on_click=load_link, args=(preset.link,), key=f"preset.{name}"
-            )
-    # Always one caption, so that the inputs below stay still when a preset is first changed.
-    st.caption(
-        f"Example: {current.story} Put in your own figures."
-        if current
-        else "Your own plan. This page's address is its link."
-    )
+def _name_options(form: Form, draft: Draft) -> None:
+    """Lets a message name an input for each of the library's options that has none of its own name."""
+    for option, names in SOURCES.items():
+        if filled := [name for name in names if name in draft.answers]:
+            form.stand_together_for(filled, option)
+    for option, (name, value) in REVEALED_BY.items():
+        if option not in form.fields and name in draft.asked:
+            form.stands_for(name, option, set_to=value)
 
 
-def ask_for_plan() -> tuple[Answers, Pilot | str | None, Form]:
-    """The answers; the pilot, or what keeps it from being used; and the form, which knows the inputs' labels."""
-    draft: Draft = st.session_state["plan.draft"]
-    form, so_far = Form(f"plan.{draft.edition}"), dict[str, Any]()
-    frames = {name: st.container() for name in ("top", "goal", "pilot", "model", "design", "more")}
-    places: dict[str, Any] = {"top": frames["top"]}
-
-    def ask(section: str, name: str, question: Question) -> Any:
-        if section not in places:
-            frame = frames[section].expander("More options") if section == "more" else frames[section]
-            if section in HEADINGS:
-                frame.subheader(HEADINGS[section], anchor=False)
-            places[section] = frame.container(key=f"pairs-{section}")
-        # A margin for the AUC says nothing of one for the RMSE, and a guess must not overrule a pilot unnoticed.
-        slot = f"{name}.{so_far.get('metric') if name in OF_ONE_METRIC else ''}.{question.blank == PILOTS}"
-        value = draft.loading.get(name) if draft.loading else draft.values.get(slot, question.start)
-        variant = zlib.crc32(repr((slot, question.blank, question.options)).encode())
-        with places[section]:
-            found = _input(form.within(str(variant)), name, question.worded(so_far.get("unit", "donor")), value)
-        so_far[name] = draft.values[slot] = found
-        return found
-
-    answers = interview(ask)
-    draft.loading = None
-    if answers["who"] != "rows" and answers["basis"] == "stated":
-        frames["design"].caption(
-            "Likeness is hard to guess. A pilot measures it, and Trade-offs shows how much it matters."
-        )
-    if st.query_params.to_dict() != (link := links.parameters(answers)):
-        st.query_params.from_dict(link)
-    with frames["pilot"]:
-        return answers, ask_for_pilot(answers) if answers["basis"] == "pilot" else None, form
+def _answer(name: str, value: Answer | None) -> None:
+    keep(draft=state().draft.answering({name: value}))
 
 
-def _input(form: Form, name: str, question: Question, value: Any) -> Any:
-    label, help = question.label, question.help
-    if value is None and not question.blank:
-        value = question.start
-    if question.options:
-        return form.choice(name, label, help, question.options, value, radio=name in ("question", "who"))
-    if isinstance(question.start, bool):
-        return form.flag(name, label, help, value)
-    return form.number(name, label, help, value, question.step, question.blank)
+def _section(form: Form, draft: Draft, section: str) -> None:
+    with st.container(key=None if section == "top" else f"pairs-{section}"):
+        for name, (place, question, slot, value) in draft.asked.items():
+            if place != section:
+                continue
+            own, question = form.within(slot), question.worded(draft.unit)
+            if question.options:
+                own.choice(name, question.label, question.help, question.options, value, radio=section == "top")
+            elif isinstance(value, bool):
+                own.flag(name, question.label, question.help, value)
+            else:
+                assert not isinstance(value, str)
+                own.number(name, question.label, question.help, value, question.step, question.blank)

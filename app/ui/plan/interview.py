@@ -1,11 +1,21 @@
 """Which questions a plan asks, and the call that the answers make. The page's form and its link both answer them."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Protocol
 
 from testsize.metrics import METRICS
-from ui.plan.questions import CRITERIA, OTHER_RATE, PILOTS, QUESTIONS, TITLES, TYPICAL, Answers, Question
+from ui.plan.questions import (
+    CRITERIA,
+    ERRORS,
+    OTHER_RATE,
+    PILOTS,
+    QUESTIONS,
+    SIMULATION,
+    TITLES,
+    TYPICAL,
+    Answers,
+    Question,
+)
 
 _RISK = {"label": "Risk by the horizon", "help": "The share of rows that would have the event by then: 0.2 is 20%."}
 
@@ -16,10 +26,10 @@ class Ask(Protocol):
 
 def interview(ask: Ask) -> Answers:
     """Puts the questions that apply, in order. The answers leave out what was left blank."""
-    answers: Answers = {}
+    answers: dict[str, Any] = {}
 
-    def put(section: str, name: str, base: Question | None = None, **changes: Any) -> Any:
-        value = ask(section, name, replace(base or QUESTIONS[name], **changes))
+    def put(section: str, name: str, **changes: Any) -> Any:
+        value = ask(section, name, replace(QUESTIONS[name], **changes) if changes else QUESTIONS[name])
         if value is not None:
             answers[name] = value
         return value
@@ -29,12 +39,21 @@ def interview(ask: Ask) -> Answers:
     put("goal", "basis")
     put("goal", "solve", options=_solvable(answers["who"]))
     if answers["who"] != "rows":
-        put("more", "unit")
+        put("design", "unit")
     (_ask_criteria if answers["question"] == "validate" else _ask_target)(put, answers)
     _ask_design(put, answers)
     put("more", "confidence_level")
     put("more", "candidates")
     put("more", "method")
+    if answers["question"] in ("estimate", "validate") and answers["solve"] != "precision":
+        put("assurance", "assurance")
+    for name in SIMULATION:
+        put("assurance", name)
+    if answers["who"] == "sites":
+        put("costs", "site_cost")
+    if answers["who"] != "rows":
+        put("costs", "cluster_cost")
+        put("costs", "row_cost")
     return answers
 
 
@@ -45,16 +64,15 @@ def _solvable(who: str) -> dict[str, str]:
 
 def _ask_follow_up(put: Any, required: bool = False) -> bool:
     """Whether the outcome is a time to an event. Unless the metric says so, the question is folded away."""
-    censoring = put("model", "censoring", start=0.3, blank="") if required else put("more", "censoring")
+    censoring = put("model", "censoring", start=0.3, blank="") if required else put("follow_up", "censoring")
     if censoring is not None:
-        put("more", "competing")
+        put("follow_up", "competing")
     return censoring is not None
 
 
 def _ask_criteria(put: Any, answers: Answers) -> None:
-    for metric, start in CRITERIA.items():
-        label, help = f"{TITLES[metric]} ±", f"The margin for the {METRICS[metric].title}. Empty leaves it out."
-        put("goal", f"margin_{metric}", Question(label, help, start, blank="Left out"))
+    for metric in CRITERIA:
+        put("goal", f"margin_{metric}")
     if answers["basis"] == "stated":
         followed = _ask_follow_up(put)
         put("model", "auc")
@@ -85,7 +103,7 @@ def _ask_target(put: Any, answers: Answers) -> None:
     if question != "estimate" and sized:
         put("goal", "power")
     if question != "estimate":
-        put("more", "looks")
+        put("looks", "looks")
 
     of_calls = METRICS[metric].takes_threshold
     can_follow = (of_calls and question != "compare") or (not of_calls and "prevalence" in typical.needs)
@@ -95,7 +113,8 @@ def _ask_target(put: Any, answers: Answers) -> None:
     if "expected" in typical.needs:
         starts = {"blank": PILOTS} if piloted else {"start": typical.expected}
         label = "Expected for A" if question == "compare" else "Expected value"
-        if put("model", "expected", label=label, **starts) is not None and question == "compare":
+        stated = put("model", "expected", label=label, **starts) is not None or not piloted
+        if stated and question == "compare":
             put("model", "expected_b", start=typical.other)
     if piloted:
         return
@@ -104,6 +123,9 @@ def _ask_target(put: Any, answers: Answers) -> None:
             put("model", name, **_RISK if followed and name == "prevalence" else {})
     if metric == "accuracy" and not followed:
         put("model", "prevalence", start=None, blank="Optional")
+    if metric in ERRORS:
+        help = f"Of one row's {ERRORS[metric]} error. Longer tails than normal make it larger."
+        put("more", "sd", label="SD of a row's loss", help=help, start=None, blank="Normal errors")
     chosen = metric in OTHER_RATE and not followed and put("more", OTHER_RATE[metric]) is not None
     if question == "compare" and put("more", "paired"):
         put("model", "disagreement" if METRICS[metric].counts_disagreements and not chosen else "correlation")
@@ -123,7 +145,9 @@ def _ask_design(put: Any, answers: Answers) -> None:
         put("more", "site_size_cv", **measured)
     if who != "rows":
         size = None if solve == "cluster_size" else put("design", "cluster_size", **sized)
-        if size != 1:
+        if size == 1:  # the likeness still says what a design with more rows would give
+            put("design", "icc", **measured or {"blank": "Not needed"})
+        else:
             put("design", "icc", **measured)
             put("more", "cluster_size_cv", **measured)
             if not piloted:
@@ -131,9 +155,9 @@ def _ask_design(put: Any, answers: Answers) -> None:
     put("design", f"available_{who}")
 
 
-def arguments(answers: Mapping[str, Any]) -> dict[str, Any]:
-    """The keywords for `plan`, apart from a pilot."""
-    own = ("question", "who", "basis", "solve", "aim", "unit", "expected_b", "share", "better")
+def arguments(answers: Answers) -> dict[str, Any]:
+    """The keywords for `plan`, apart from a pilot and the unit's word."""
+    own = ("question", "who", "basis", "solve", "aim", "unit", "expected_b", "share", "better", *SIMULATION)
     defaults = {"paired": True, "cluster_label": False, "method": "auto"}
     found = {
         name: value
@@ -144,7 +168,10 @@ def arguments(answers: Mapping[str, Any]) -> dict[str, Any]:
         found["expected"] = [answers["expected"], answers["expected_b"]]
     if "better" in answers:
         found["alternative"] = answers["better"]
-    if answers["who"] == "sites" and answers.get("cluster_size") == 1 and answers["basis"] == "stated":
+    if "assurance" in answers:
+        found |= simulation(answers)
+    single = answers.get("cluster_size") == 1 and not answers.keys() & {"icc", "cluster_cost"}
+    if answers["who"] == "sites" and single and answers["basis"] == "stated":
         del found["cluster_size"]  # rows lie directly in sites
     if answers["question"] == "validate":
         targets = [
@@ -154,3 +181,13 @@ def arguments(answers: Mapping[str, Any]) -> dict[str, Any]:
             targets.append({"metric": "auc", "margin": answers["margin_subgroup"], "share": answers["share"]})
         found = {"targets": targets, **found}
     return found
+
+
+def metrics_in(answers: Answers) -> list[str]:
+    if "metric" in answers:
+        return [answers["metric"]]
+    return [*(name for name in CRITERIA if f"margin_{name}" in answers), *["auc"] * ("share" in answers)]
+
+
+def simulation(answers: Answers) -> dict[str, Any]:
+    return {name: answers.get(name, usual) for name, usual in SIMULATION.items()}

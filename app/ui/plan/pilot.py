@@ -1,7 +1,7 @@
 """A pilot table, which supplies a plan's variance, likeness and cluster sizes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
@@ -11,11 +11,13 @@ from testsize.display.document import describe
 from testsize.display.markdown import escaped
 from testsize.metrics import METRICS
 from testsize.support.calls import Expression, literal, python_call
+from testsize.support.wording import listed
 from ui import drawing
+from ui.choices import choices
 from ui.evaluate.follow_up import ask_for_follow_up
 from ui.evaluate.inputs import ask_for_missing, ask_for_right_mark, ask_for_unit
 from ui.form import Form
-from ui.plan.interview import arguments
+from ui.plan.interview import metrics_in
 from ui.plan.questions import OTHER_RATE, QUESTIONS
 from ui.recipe import Recipe
 from ui.source import Source, ask_for_kind, ask_for_positive, ask_for_rows, ask_for_table
@@ -33,11 +35,35 @@ OPTIONS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Pilot:
-    result: ts.Interval
+    """Two are the same if they are one table, read in one way."""
+
+    table: Any
     recipe: Recipe  # the Python that makes `pilot`, after any command that makes its file
-    flags: Mapping[str, Any]  # that name it to `testsize plan`
+    result: ts.Interval = field(compare=False)
+    flags: Mapping[str, Any] = field(compare=False)  # that name it to `testsize plan`
+    chosen: Mapping[str, Any] = field(compare=False)  # the values of its inputs
+    words: Mapping[str, str] = field(compare=False)  # those that are filled in, by their labels
+
+
+def put_back(pilot: Pilot | None) -> None:
+    """Shows this pilot's table and choices in the inputs, or no table."""
+    st.session_state["pilot.held"] = pilot and pilot.table
+    choices().values |= pilot.chosen if pilot else {"pilot.none.example": False}
+
+
+def use_example() -> None:
+    st.session_state["pilot.held"] = None
+    choices().values["pilot.none.example"] = True
+
+
+def shows_example() -> bool:
+    return bool(choices().values.get("pilot.none.example"))
+
+
+def has_table() -> bool:
+    return shows_example() or st.session_state.get("pilot.held") is not None
 
 
 def ask_for_pilot(answers: Mapping[str, Any]) -> Pilot | str:
@@ -46,15 +72,12 @@ def ask_for_pilot(answers: Mapping[str, Any]) -> Pilot | str:
     source = ask_for_table("pilot", "Pilot results", "Outcomes and predictions for rows that did not train the model.")
     if source is None:
         return "Upload the pilot table, or try the example. A link never carries a table."
-    stated, form = arguments(answers), Form(f"pilot.{source.key}")
-    metrics = [target["metric"] for target in stated.get("targets", [stated])]
-    if not metrics:
-        return "Give a margin for at least one criterion."
+    metrics, form = metrics_in(answers), Form(f"pilot.{source.key}")
     if lacking := _ask_for_columns(form, source, answers, metrics):
         return lacking
     with drawing.messages(form, source.form):
         inputs = metrics[0], form.given, source.options
-        pilot = drawing.remembered(f"{form.scope}.result", inputs, lambda: _measured(source, metrics[0], form.given))
+        pilot = drawing.remembered(f"{form.scope}.result", inputs, lambda: _measured(source, metrics[0], form))
         notes = [str(pilot.result.study.scored), *pilot.result.notes]
         st.caption(escaped(" ".join(["In the pilot:", drawing.lead_of(describe(pilot.result)).text, *notes])))
         return pilot
@@ -101,11 +124,14 @@ def _ask_for_columns(form: Form, source: Source, answers: Mapping[str, Any], met
     return None
 
 
-def _measured(source: Source, metric: str, given: Mapping[str, Any]) -> Pilot:
+def _measured(source: Source, metric: str, form: Form) -> Pilot:
+    given = form.given
     reading = source.reading(given, only=True)
     values = [given["y"], *given["pred"]] if "pred" in given else given["y"]
     function = "compare" if len(given.get("pred", values)) == 2 else "interval"
-    groups = {name: given[name] for name in ("cluster", "site", "partition", "follow_up") if name in given}
+    groups: dict[str, Any] = {
+        name: given[name] for name in ("cluster", "site", "partition", "follow_up") if name in given
+    }
     if (below := given.get("denominator")) and function == "interval":
         values = [*values, *below]
     elif below:
@@ -122,4 +148,9 @@ def _measured(source: Source, metric: str, given: Mapping[str, Any]) -> Pilot:
     named = {name: written(column) for name, column in groups.items()}
     call = python_call(f"pilot = ts.{function}", metric, *map(written, values), **named, **options)
     flags = {"pilot": source.path, **given, **source.options} | ({} if "cluster" in given else {"independent": True})
-    return Pilot(result, source.recipe("table = ts.read_table", reading) + Recipe([call]), flags)
+    recipe = source.recipe("table = ts.read_table", reading) + Recipe([call])
+    words = {"Pilot table": source.name} | {
+        f"Pilot: {form.fields[name].label}": listed(value) if isinstance(value, list) else str(value)
+        for name, value in given.items()
+    }
+    return Pilot(st.session_state.get("pilot.held"), recipe, result, flags, choices().under("pilot."), words)

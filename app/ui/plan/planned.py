@@ -1,117 +1,86 @@
-"""A visitor's plan: how it is made, said in one sentence, and repeated."""
+"""A visitor's plan: said in a few words, explored, and repeated."""
 
-import re
-from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-import streamlit as st
-
 import testsize as ts
-from testsize.display.document import Block, Figure, Notes, Paragraph, Table
 from testsize.support.calls import plan_call, plan_command
 from testsize.support.wording import counted
 from ui import drawing
-from ui.plan import links
-from ui.plan.inputs import ask_for_plan, offer_presets, open_draft
-from ui.plan.interview import arguments
-from ui.plan.pilot import Pilot
-from ui.plan.questions import Answers
+from ui.plan.address import state, visit
+from ui.plan.state import Draft
 from ui.recipe import Recipe
 
+CLAIMS = {"rows": "new_individuals", "clusters": "new_clusters", "sites": "new_sites"}
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True)
 class Planned:
     plan: ts.Plan
-    answers: Answers
-    pilot: Pilot | None
+    draft: Draft
+
+    @staticmethod
+    def of(draft: Draft) -> "Planned":
+        with drawing.progress("Simulating studies") if "assurance" in draft.answers else nullcontext():
+            return Planned(draft.plan, draft)
 
     def changed(self, **changes: Any) -> "Planned":
         return replace(self, plan=self.plan.replan(**changes))
 
-    def worded(self, text: str) -> str:
-        """With the visitor's own word, such as donor, for a cluster."""
-        unit: str = self.answers.get("unit", "cluster")
-        text = text.replace("Cluster size ", "Rows per cluster: ")
-        return re.sub(
-            r"\b([Cc])luster(?=s?\b(?!=))", lambda found: unit.capitalize() if found[1] == "C" else unit, text
-        )
+    def without_assurance(self) -> "Planned":
+        """The same size, aimed at its own typical margin, so that it can be varied without simulating each time."""
+        plan = self.plan
+        if "assurance" not in plan.arguments:
+            return self
+        plain: dict[str, Any] = {"assurance": None, "n_simulations": None}
+        if not plan.targets:
+            return self.changed(**plain, margin=plan.margin)
+        stated = list(zip(plan.arguments["targets"], plan.targets, strict=True))
+        tighter = next(target.margin / given["margin"] for given, target in stated if target.binds)
+        aims = [given | {"margin": max(given["margin"] * tighter, target.margin)} for given, target in stated]
+        return self.changed(**plain, targets=aims)
 
-    def block(self, block: Block) -> Block:
-        """A part of the plan's document, in those words."""
-        match block:
-            case Paragraph(text):
-                return Paragraph(self.worded(text))
-            case Notes(items):
-                return replace(block, items=[self.worded(item) for item in items])
-            case Table(columns, _, caption):
-                return replace(block, columns=[self.worded(name) for name in columns], caption=self.worded(caption))
-            case Figure(draw, caption):
-                return Figure(lambda: self._relabelled(draw()), self.worded(caption))
-        return block
+    @property
+    def claim(self) -> str:
+        return CLAIMS[self.draft.answers["who"]]
 
-    def _relabelled(self, figure: Any) -> Any:
-        for part in (figure.layout.xaxis.title, figure.layout.yaxis.title, *figure.layout.annotations):
-            part.text = part.text and self.worded(part.text)
-        for trace in figure.data:
-            trace.hovertemplate = trace.hovertemplate and self.worded(trace.hovertemplate)
-        return figure
+    @property
+    def possible(self) -> bool:
+        """Whether there are as many rows, clusters and sites as it takes."""
+        return self.plan.budget is None or self.plan.budget.test_share <= 1
+
+    @property
+    def tone(self) -> drawing.Tone:
+        if not (self.possible and all(target.met for target in self.plan.targets)):
+            return "bad"
+        return "caution" if self.plan.budget and not self.plan.budget.enough else "good"
 
     @property
     def sentence(self) -> str:
-        """The size, the target that sets it, and what is left for training."""
-        plan, budget = self.plan, self.plan.budget
-        sentences = re.split(r"(?<=\.) (?=[A-Z])", plan.summary)
-        if budget and budget.test_share > 1:
-            return self.worded(" ".join(sentences[:2]))
-        clauses = [sentences[0].removesuffix(".")]
-        if plan.saving:
-            clauses.append(sentences[-1][0].lower() + sentences[-1][1:-1])
-        missed = sum(not target.met for target in plan.targets)
-        if missed:
-            clauses.append(f"this size misses {missed} of your {counted(len(plan.targets), 'target')}")
-        elif len(plan.targets) > 1:
-            clauses.append(f"this is the hardest of your {len(plan.targets)} targets")
+        """The library's answer, then the targets that it misses and what it leaves for training."""
+        plan, budget, sentences = self.plan, self.plan.budget, [self.plan.summary]
+        if missed := sum(not target.met for target in plan.targets):
+            sentences.append(f"This size misses {missed} of your {counted(len(plan.targets), 'target')}.")
         if budget and budget.left:
+            left = plan.nouns.counted(budget.left, budget.unit)
             rows = "" if budget.unit == "rows" else f" ({counted(budget.rows_left, 'row')})"
-            left = f"{'' if budget.enough else 'only '}{counted(budget.left, budget.unit[:-1])}{rows}"
-            clauses.append(f"it leaves {left} for training")
-        elif budget:
-            clauses.append(f"with only {counted(budget.available, budget.unit[:-1])} in all, none is left for training")
-        return self.worded("; ".join(filter(None, [clauses[0], ", and ".join(clauses[1:])])) + ".")
+            sentences.append(f"It leaves {'' if budget.enough else 'only '}{left}{rows} for training.")
+        elif budget and self.possible:
+            sentences.append("It leaves nothing for training.")
+        return " ".join(sentences)
 
     def recipe(self, *then: str, **flags: Any) -> Recipe:
         """The lines that make `plan`, and then any more Python."""
-        start, table = (self.pilot.recipe, self.pilot.flags) if self.pilot else (Recipe(), {})
-        made = plan_call("plan = ts.plan", self.plan.arguments, self.pilot is not None)
+        pilot = self.draft.pilot if self.plan.pilot else None
+        start, table = (pilot.recipe, pilot.flags) if pilot else (Recipe(), {})
+        made = plan_call("plan = ts.plan", self.plan.arguments, pilot is not None)
         return start + Recipe([made, *then], [plan_command(self.plan.arguments, **table, **flags)])
 
 
-def plan_page(page: str) -> tuple[Planned, Any]:
-    """The presets, the answer, the inputs and an empty column for the rest. With no answer, the page ends here."""
-    open_draft()
-    presets, banner = st.container(), st.container(key="banner")
-    inputs, results = st.container(key=f"{page}-columns").columns([1.1, 2], gap="large")
-    with inputs:
-        answers, pilot, form = ask_for_plan()
-    with presets:
-        offer_presets(answers)
-    st.session_state["plan.current"] = None
-    with banner, drawing.messages(form):
-        if isinstance(pilot, str):
-            st.info(pilot)
-        else:
-            planned = drawing.remembered("plan.made", (answers, pilot), lambda: _planned(answers, pilot))
-            st.session_state["plan.current"] = planned
-            drawing.answer(planned.sentence)
-            return planned, results
-    return st.stop()
-
-
-def _planned(answers: Answers, pilot: Pilot | None) -> Planned:
-    return Planned(ts.plan(**arguments(answers), pilot=pilot and pilot.result), answers, pilot)
-
-
-def link_to(answers: Mapping[str, Any]) -> str:
-    page = (st.context.url or "").removesuffix("tradeoffs").rstrip("/")
-    return f"{page}/?{links.query(answers)}"
+def current_plan() -> Planned | None:
+    """The plan that the Plan page would show, on any page. None if that page would ask for something first."""
+    if state().draft.complete and not visit().refusal:
+        with suppress(ts.InputError):
+            return Planned.of(state().draft)
+    return None

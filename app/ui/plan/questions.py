@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from testsize.metrics import METRICS
 from testsize.support.wording import capitalised
 
-Answers = dict[str, Any]
+Answer = str | float | bool
+Answers = Mapping[str, Any]  # each an Answer, of the type that its question takes
 PILOTS = "The pilot's"
 
 
@@ -15,7 +16,7 @@ PILOTS = "The pilot's"
 class Question:
     label: str  # {unit} stands for the donor, passage or other cluster
     help: str
-    start: Any = None
+    start: Answer | None = None
     step: float = 0.01  # an int for whole numbers
     options: Mapping[str, str] | None = None
     blank: str = ""  # what leaving it empty means, if it may be left empty
@@ -71,6 +72,9 @@ TYPICAL |= {
 TITLES = {name: _ALSO_CALLED.get(name) or capitalised(METRICS[name].title) for name in TYPICAL}
 OTHER_RATE = {"sensitivity": "at_specificity", "specificity": "at_sensitivity"}  # may fix the threshold
 CRITERIA = {"auc": 0.05, "calibration_slope": 0.15, "oe_ratio": 0.1, "net_benefit": None}
+ERRORS = {"mse": "squared", "rmse": "squared", "mae": "absolute"}
+COSTS = ("site_cost", "cluster_cost", "row_cost")
+SIMULATION = {"n_simulations": 1000, "rng": 0}  # what these mean when left empty, in a link too
 UNITS = ("donor", "patient", "household", "passage", "document", "user", "cluster")
 METHODS = {
     "auto": "Recommended",
@@ -188,6 +192,17 @@ QUESTIONS = {
     "candidates": Question(
         "Models to pick from", "Shows how much picking the best would flatter it.", step=1, blank="One"
     ),
+    "assurance": Question(
+        "Assurance",
+        "Enlarges the plan until this share of simulated studies reach the margin, as 0.9.",
+        step=0.05,
+        blank="About half",
+    ),
+    "n_simulations": Question("Studies to simulate", "More are steadier and slower.", step=500, blank="1,000"),
+    "rng": Question("Seed", "The same seed gives the same studies.", step=1, blank="0"),
+    "site_cost": Question("Cost of a site", "Setting it up, in any currency.", step=500.0, blank="Unknown"),
+    "cluster_cost": Question("Cost of a {unit}", "Recruiting one, without its rows.", step=10.0, blank="Unknown"),
+    "row_cost": Question("Cost of a row", "Measuring and labelling one.", step=1.0, blank="Unknown"),
     "method": Question("Formula", "The named formulas are for matching other tools.", "auto", options=METHODS),
     "better": Question(
         "A better score is",
@@ -195,4 +210,9 @@ QUESTIONS = {
         "greater",
         options={"greater": "Higher", "less": "Lower"},
     ),
+} | {
+    f"margin_{name}": Question(
+        f"{TITLES[name]} ±", f"The margin for the {METRICS[name].title}. Empty leaves it out.", start, blank="Left out"
+    )
+    for name, start in CRITERIA.items()
 }

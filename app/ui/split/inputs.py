@@ -8,6 +8,7 @@ from testsize.display.markdown import escaped
 from testsize.metrics import METRICS
 from ui.evaluate.follow_up import ask_for_follow_up
 from ui.form import Form
+from ui.plan.planned import current_plan
 from ui.source import Source, ask_for_positive
 from ui.split.work import has_test_set
 
@@ -97,7 +98,7 @@ def _ask_for_size(form: Form, claim: str) -> str | None:
     ways |= {"test_clusters": "A number of units"} if "cluster" in form.given else {}
     ways |= {"test_sites": "A number of sites"} if claim == "new_sites" else {}
     ways |= {"cutoff": "Everything from a date on"} if claim == "future" else {}
-    page, plan = Form(f"{form.scope}.page"), st.session_state.get("plan.current")
+    page, plan = Form(f"{form.scope}.page"), current_plan()
     ways |= {"plan": "What my plan needs"} if plan or page.get("size") == "plan" else {}
     ways |= {} if claim in ("future", "new_region") else {"none": "No test set: cross-validate"}
     ways |= {"each_site": "No test set: leave out each site in turn"} if claim == "new_sites" else {}

@@ -2,98 +2,96 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
+import testsize as ts
 from testsize.display.document import Block, Figure, Paragraph, Table
 from testsize.display.figures.lines import lines
 from testsize.display.figures.planning import quantity_of
+from testsize.support.wording import capitalised, plural
 from ui import drawing
 from ui.plan import links
-from ui.plan.inputs import amend
-from ui.plan.interview import interview
-from ui.plan.planned import Planned, link_to
-from ui.plan.questions import Answers, Question
+from ui.plan.address import keep, link_to, load, state
+from ui.plan.pilot import put_back
+from ui.plan.planned import Planned
+from ui.plan.state import Draft, PlanState
 from ui.tradeoffs.common import cell
 
-NAMES = "ABCDE"
-RESULTS = ("sites", "clusters", "rows", "events", "margin", "power")
+RESULTS = ("sites", "clusters", "rows", "events", "margin", "power", "cost")
 
 
-def pinned() -> dict[str, Planned]:
-    found: dict[str, Planned] = st.session_state.setdefault("plan.pinned", {})
-    return found
+def side_by_side(planned: Planned | None) -> None:
+    if not state().pins:
+        st.info("Pin this plan, change an input, and the two will stand side by side here.")
+        return
+    pins = dict(sorted(state().pins.items()))
+    made = {name: _made(pin) for name, pin in pins.items()}
+    plans = {name: each for name, each in made.items() if isinstance(each, Planned)}
+    if planned and not state().pinned_as:
+        plans["Now"] = planned
+    if plans:
+        with st.container(key="pinned"):
+            drawing.show([_table(plans), *_figure(plans)])
+    for name, each in made.items():
+        with st.expander(f"Plan {name}", expanded=name not in plans):
+            drawing.show([Paragraph(each.sentence if isinstance(each, Planned) else each)])
+            with st.container(horizontal=True):
+                st.button(f"Go back to {name}", on_click=_go_back, args=(pins[name],))
+                st.button(f"Unpin {name}", on_click=_unpin, args=(name,))
+            st.code(link_to(PlanState(pins[name])), language=None, wrap_lines=True)
+            if isinstance(each, Planned):
+                drawing.reproduction(each.plan.methods, each.recipe("print(plan)"))
 
 
-def _name_of(planned: Planned) -> str | None:
-    same = (name for name, each in pinned().items() if (each.answers, each.pilot) == (planned.answers, planned.pilot))
-    return next(same, None)
+def _made(pin: Draft) -> Planned | str:
+    """A pin that came in a link may lack its pilot, or have been edited."""
+    if pin.unanswered:
+        return "Some of its inputs are empty. Go back to it to fill them in."
+    if not pin.complete:
+        return "It rests on a pilot table, which neither a link nor a reload keeps. Go back to it to upload the table."
+    try:
+        return Planned.of(pin)
+    except ts.InputError as error:
+        return error.message
 
 
-def offer_pin(planned: Planned) -> None:
-    name, free = _name_of(planned), [name for name in NAMES if name not in pinned()]
-    st.button(
-        f"Pinned as {name}" if name else "Pin to compare" if free else f"{len(NAMES)} are pinned",
-        help="Pinned plans stand side by side on the Trade-offs page.",
-        on_click=lambda: pinned().update({free[0]: planned}),
-        disabled=bool(name) or not free,
-        icon=":material/keep:",
-        key="plan.pin",
-    )
+def _go_back(pin: Draft) -> None:
+    if pin.piloted and pin.pilot is None:  # another plan's pilot must not stand in for it
+        put_back(None)
+    load(pin)
 
 
 def _unpin(name: str) -> None:
-    pinned().pop(name, None)
-
-
-def side_by_side(planned: Planned) -> None:
-    if not pinned():
-        st.info("Pin this plan, change an input, and the two will stand side by side here.")
-        return
-    plans = dict(sorted(pinned().items())) | ({} if _name_of(planned) else {"Now": planned})
-    with st.container(key="pinned"):
-        drawing.show([_table(plans), *_figure(plans)])
-    for name, each in sorted(pinned().items()):
-        with st.expander(f"Plan {name}"):
-            drawing.show([Paragraph(each.sentence)])
-            with st.container(horizontal=True):
-                st.button(f"Go back to {name}", on_click=amend, args=(each.answers,))
-                st.button(f"Unpin {name}", on_click=_unpin, args=(name,))
-            st.code(link_to(each.answers), language=None, wrap_lines=True)
-            drawing.reproduction(each.plan.methods, each.recipe("print(plan)"))
+    keep(pins={other: pin for other, pin in state().pins.items() if other != name})
 
 
 def _table(plans: Mapping[str, Planned]) -> Table:
-    units = {each.answers.get("unit") for each in plans.values()} - {None}
-    unit = str(units.pop()) if len(units) == 1 else "cluster"
+    units = {each.draft.unit for each in plans.values() if "unit" in each.draft.answers}
+    unit = units.pop() if len(units) == 1 else "cluster"
     rows = [
-        [f"{unit.capitalize()}s" if name == "clusters" else name.capitalize()]
+        [capitalised(plural(unit) if name == "clusters" else name)]
         + [cell(name, getattr(each.plan, name)) for each in plans.values()]
         for name in RESULTS
     ]
     budgets = [each.plan.budget for each in plans.values()]
     rows.append(["Rows left for training", *(cell("rows", budget and budget.rows_left) for budget in budgets)])
+    rows.append(["Needs more than there is", *("" if each.possible else "yes" for each in plans.values())])
     rows.append(["Hardest target", *(each.plan.binding or "" for each in plans.values())])
-    stated = [_in_words(each.answers, unit) for each in plans.values()]
+    stated = [_in_words(each.draft, unit) for each in plans.values()]
     for label in dict.fromkeys(label for words in stated for label in words):
         if len(set(values := [words.get(label, "") for words in stated])) > 1:
             rows.append([label, *values])
     return Table(["", *plans], [row for row in rows if any(row[1:])], "The answers, and then the inputs that differ")
 
 
-def _in_words(answers: Answers, unit: str) -> dict[str, str]:
-    words = {}
-
-    def read(section: str, name: str, question: Question) -> Any:
-        if name in answers:
-            words[question.worded(unit).label] = (question.options or {}).get(answers[name]) or links.spelled(
-                answers[name]
-            )
-        return answers.get(name)
-
-    interview(read)
-    return words
+def _in_words(draft: Draft, unit: str) -> dict[str, str]:
+    words = {
+        question.worded(unit).label: question.options[str(value)] if question.options else links.spelled(value)
+        for _, question, _, value in draft.asked.values()
+        if value is not None
+    }
+    return words | (dict(draft.pilot.words) if draft.pilot else {})
 
 
 def _figure(plans: Mapping[str, Planned]) -> list[Block]:
