@@ -81,9 +81,9 @@ def test_new_sites_splits_and_audits_use_the_words_too():
         ts.split(TABLE, cluster="donor", time="date", cutoff="2024-06-01"),
     ):
         assert plain_words(result.to_text()) == []
-    audit = ts.audit(leaky, cluster="donor")
+    audit = ts.audit(leaky, cluster="donor", site="hospital")
     assert f"{audit.leaks[0].count} donors" in audit.leaks[0].message
-    assert "Donors" in str(audit)
+    assert plain_words(str(audit)) == []
 
 
 def test_a_label_that_holds_the_plain_word_is_left_alone():

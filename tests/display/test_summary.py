@@ -66,11 +66,16 @@ def test_the_whole_text_has_every_model_s_every_metric(busy, tmp_path):
 
 
 def test_the_command_prints_the_summary_unless_it_is_asked_for_all(busy, tmp_path):
-    short = CliRunner().invoke(main, [*FLAGS, "--save", str(tmp_path / "report.md")]).stdout.splitlines()
-    assert short[:-1] == str(busy).splitlines()[:-1]
-    assert "--full" in short[-1]
+    def without_notes(text):  # in which the command spells options its own way
+        return [part for part in text.strip().split("\n\n") if not part.startswith("- ")]
+
+    short = CliRunner().invoke(main, [*FLAGS, "--save", str(tmp_path / "report.md")]).stdout
+    *parts, last = without_notes(short)
+    assert parts == without_notes(str(busy))[:-1]
+    assert "--full" in last
+    assert len(short.splitlines()) <= 42
     assert (tmp_path / "report.md").read_text(encoding="utf-8") == busy.to_markdown()
-    assert CliRunner().invoke(main, [*FLAGS, "--full"]).stdout == busy.to_text() + "\n"
+    assert without_notes(CliRunner().invoke(main, [*FLAGS, "--full"]).stdout) == without_notes(busy.to_text())
 
 
 def test_metrics_that_were_asked_for_are_never_hidden():
@@ -112,6 +117,20 @@ def test_dropped_rows_and_what_bears_on_a_shown_number_are_shown():
     report = report_of(one_class, site="hospital")
     assert all(words(note) in words(str(report)) for note in report.claims["new_site"]["auc"].notes)
     assert words(report.sites[-1].metrics["auc"].reason) in words(str(report))
+
+
+def test_a_note_names_just_the_model_that_it_is_about():
+    report = report_of(pred=["p", "p_simple"], at_sensitivity=0.9)
+    for model, own in report.models.items():
+        (note,) = own.metrics["specificity"].notes
+        assert f"Specificity for {model!r}: {note}" in words(str(report))
+        assert words(str(report)).count(note) == 1
+
+
+def test_a_chosen_baseline_gives_every_other_model_s_verdict():
+    models = {f"m{place}": TABLE["p"] * place / 4 + TABLE["p_simple"] * (1 - place / 4) for place in range(5)}
+    report = report_of(TABLE.assign(**models), pred=list(models), baseline="m0", metrics="auc")
+    assert all(cell(own["auc"]) in words(str(report)) for own in report.comparisons.values())
 
 
 @pytest.mark.parametrize("options", [{"sample_weight": "w"}, {"unit": "cluster"}, {"prevalence": 0.05}])

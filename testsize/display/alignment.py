@@ -2,14 +2,32 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
+
+from testsize.display.document import Table, visible
 
 # A number with its sign or bracket, up to its units digit; and the rest of that word.
 _NUMBER = re.compile(r"([(<+-]* ?\d[\d,]*)(.*)")
 _WORD = re.compile(r"(?:< )?\S+")
 
 
-def has_numbers(cells: Sequence[str]) -> bool:
-    return any(_NUMBER.match(word) for cell in cells for word in _WORD.findall(cell))
+class Column(NamedTuple):
+    """A table's column, ready to draw. Numbers are padded so that their digits line up."""
+
+    title: str
+    cells: list[str]
+    of_numbers: bool
+
+
+def columns_of(table: Table) -> list[Column]:
+    found = []
+    for place, column in enumerate(zip(table.columns, *table.rows, strict=True)):
+        title, *cells = map(visible, column)
+        of_numbers = place >= table.text_columns and any(
+            _NUMBER.match(word) for cell in cells for word in _WORD.findall(cell)
+        )
+        found.append(Column(title, aligned(cells) if of_numbers else cells, of_numbers))
+    return found
 
 
 def aligned(cells: Sequence[str]) -> list[str]:

@@ -11,9 +11,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from testsize.display.alignment import aligned, has_numbers
 from testsize.support.messages import Spelling, worded
 
 if TYPE_CHECKING:
@@ -143,23 +142,6 @@ def visible(text: str, *, keep_lines: bool = False) -> str:
     if keep_lines:
         return "\n".join(visible(line) for line in text.split("\n"))
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], re.sub(r"[\t\r\n]+", " ", text))
-
-
-class Column(NamedTuple):
-    """A table's column, ready to draw. Numbers are padded so that their digits line up."""
-
-    title: str
-    cells: list[str]
-    of_numbers: bool
-
-
-def columns_of(table: Table) -> list[Column]:
-    found = []
-    for place, column in enumerate(zip(table.columns, *table.rows, strict=True)):
-        title, *cells = map(visible, column)
-        of_numbers = place >= table.text_columns and has_numbers(cells)
-        found.append(Column(title, aligned(cells) if of_numbers else cells, of_numbers))
-    return found
 
 
 def section(text: str, topic: str, blocks: Iterable[Block]) -> list[Block]:

@@ -16,16 +16,15 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from testsize.display.alignment import Column, columns_of
 from testsize.display.document import (
     Block,
     Code,
-    Column,
     Document,
     Heading,
     Notes,
     Paragraph,
     Table,
-    columns_of,
     describe,
     respelled,
     visible,

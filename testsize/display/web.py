@@ -5,7 +5,8 @@ from functools import cache
 import jinja2
 
 from testsize import __version__
-from testsize.display.document import Document, Figure, columns_of, visible
+from testsize.display.alignment import columns_of
+from testsize.display.document import Document, Figure, visible
 from testsize.display.theme import CONFIG
 
 

@@ -35,11 +35,11 @@ def forest(parts: Results, summaries: Results, title: str, models: Sequence[str]
     summary_places = [places[-1] + 1.4 + place for place in range(len(summaries))]
     rows = Rows(names | dict(zip(summary_places, summaries, strict=True)), lines=len(models))
     drawing = figure(height=rows.height + 90 + 24 * (len(models) - 1), xaxis_title=label(title), yaxis=rows.axis)
-    drawing.update_layout(showlegend=len(models) > 1)
+    drawing.update_layout(showlegend=len(models) > 1, legend_itemsizing="constant")
     for model, name in enumerate(models):
         shift, group = rows.shift(model), {"legendgroup": str(model), "name": legend_name(name)}
-        own = _drawn(parts, [place + shift * (not crowded) for place in places], model)
-        _add_lines(drawing, own, colour(model, 0.45 if crowded else 1), SYMBOLS[model], 3 if crowded else 8, group)
+        own = _drawn(parts, [place + shift * (CROWD / len(parts) if crowded else 1) for place in places], model)
+        _add_lines(drawing, own, colour(model), SYMBOLS[model], 4 if crowded else 8, group)
         own = _drawn(summaries, [place + shift for place in summary_places], model)
         shade = colour(model if len(models) > 1 else 1)
         _add_lines(drawing, own, shade, "diamond", 11, group | {"showlegend": False})
@@ -70,6 +70,7 @@ def _add_lines(
         y=[place for place, _, _ in lines for _ in range(3)],
         mode="lines",
         line={"color": shade, "width": 1 if size < 8 else 2},
+        opacity=0.6 if size < 8 else 1,
         hoverinfo="skip",
         **legend | {"showlegend": False},
     )

@@ -4,6 +4,7 @@ from functools import partial
 
 from testsize.display.document import Block, Code, Document, Figure, Heading, Notes, Paragraph, Table, filled_table
 from testsize.display.figures import planning as figures
+from testsize.display.phrases import title_of
 from testsize.planning import Assurance, PilotSummary, Plan
 from testsize.planning.words.prose import assumption_title
 from testsize.support.nouns import Nouns
@@ -39,7 +40,11 @@ def describe(result: Result) -> Document:
 
 
 def _facts(plan: Plan) -> str:
-    facts = [f"Expected margin {plan.margin:.3g}" + (f" (width {plan.width:.3g})." if plan.width else ".")]
+    title = f"{'difference in ' * (plan.difference is not None)}{title_of(plan.metric)}"
+    facts = [
+        f"The expected margin for the {title} is {plan.margin:.3g}"
+        + (f" (width {plan.width:.3g})." if plan.width else ".")
+    ]
     if plan.power is not None:
         facts.append(f"Power {plan.power:.1%}.")
     if plan.sites:

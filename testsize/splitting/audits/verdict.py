@@ -16,6 +16,7 @@ from testsize.splitting.columns.names import names_id, names_person, names_site,
 from testsize.splitting.columns.reading import in_number_order
 from testsize.splitting.columns.units import Grouping
 from testsize.support.messages import Message, Option
+from testsize.support.nouns import Nouns
 from testsize.support.wording import counted, listed
 
 FEW_VALUES = 12  # so few are a category, unless the name says that they are people
@@ -126,9 +127,13 @@ def shared_groups(kind: str, ids: Grouping, roles: Roles, way_out: str = "") -> 
     return [_on_both_sides(kind, ids.name, shared, len(ids.groups), way_out)] if shared else []
 
 
+def _new_sites(column: str | None) -> str:
+    return f"new {Nouns.of(sites=[column]).sites}"
+
+
 def _on_both_sides(kind: str, name: str, shared: int, values: int, way_out: str = "") -> Unchecked:
     what = f"{name!r}, which has {shared:,} of its {counted(values, 'value')} in two partitions"
-    way_out = way_out or Message(f"For a claim about new sites, give {name!r} in ", Option("together"), ".")
+    way_out = way_out or Message(f"For a claim about {_new_sites(name)}, give {name!r} in ", Option("together"), ".")
     return Unchecked(kind, kind == "id", what, way_out, name, shared, values)
 
 
@@ -141,7 +146,7 @@ def verdict_on(leaks: Sequence[Leak], unchecked: Sequence[Unchecked]) -> str:
         return f"This split may leak. Not checked: {needed}."
     if not unchecked:
         return "No leak found."
-    claims = dict.fromkeys("new sites" if each.kind == "site" else "a future period" for each in unchecked)
+    claims = dict.fromkeys(_new_sites(each.column) if each.kind == "site" else "a future period" for each in unchecked)
     columns = listed((repr(each.column) for each in unchecked), most=3)
     return f"No leak found. Not checked: {columns}, which only a claim about {listed(claims, last='or')} would need."
 

@@ -14,6 +14,7 @@ from testsize.splitting.lock.analysis import Analysis, has_column, spelled_label
 from testsize.splitting.lock.batches import labels_come_later
 from testsize.splitting.lock.manifest import Manifest
 from testsize.support.messages import Message, Option
+from testsize.support.nouns import Nouns
 from testsize.support.wording import counted, listed, percent, quoted
 
 ABOUT_OTHER_SITES = ("average_site", "new_site")
@@ -86,7 +87,7 @@ def _unit(manifest: Manifest, analysis: Analysis, table: pd.DataFrame) -> str | 
     for whole in map(names_in, [manifest.rule.get("cluster"), *names_in(manifest.rule.get("together"))]):
         if whole and whole != sites and not _is_kept_whole(whole, analysis, table):
             return (
-                f"The split was by clusters of {quoted(whole)}, but this analysis {used}, so its intervals may be too "
+                f"The split kept each {quoted(whole)} whole, but this analysis {used}, so its intervals may be too "
                 "narrow."
             )
     return None
@@ -97,7 +98,8 @@ def _claim(manifest: Manifest, analysis: Analysis, table: pd.DataFrame) -> str |
     if manifest.claim != "new_sites" or _is_kept_whole(sites, analysis, table):
         return None
     return Message(
-        "The split was for a claim about new sites, but these intervals are about the test set's own sites. Give "
+        f"The split was for a claim about new {Nouns.of(sites=sites).sites}, but these intervals are about the test "
+        "set's own. Give "
         f"{quoted(sites)} as ",
         Option("cluster"),
         ", or as ",

@@ -11,7 +11,7 @@ from testsize.display.pages.evaluation.notes import Shown
 from testsize.display.phrases import cell, title_of
 from testsize.evaluation.findings import ModelResults, SliceResults
 from testsize.evaluation.report import Report
-from testsize.support.wording import capitalised, counted, listed, quoted
+from testsize.support.wording import capitalised, counted, listed, plural, quoted
 
 MOST_SITES = 4  # with more, the claims about them speak for them all
 MOST_GROUPS = 6  # in all; a column that has more than its share gives only its extremes
@@ -66,13 +66,15 @@ def breakdown_table(report: Report, rows: Sequence[Row], models: Sequence[str]) 
     if not rows:
         return
     by = [report.nouns.site] * bool(report.sites) + [repr(column) for column in report.subgroups]
-    by += [f"{report.monitoring.period}, for the latest"] if report.monitoring else []
+    by += [report.monitoring.period] if report.monitoring else []
     level = level_of(report) + ", simultaneous for subgroups" * report.simultaneous
     if report.sites and report.claim != "new_site":
         level += f"; for a new {report.nouns.site}, a prediction interval"
     caption = f"{capitalised(title_of(report.main_metric))} by {listed(by, most=3)} ({level})."
     if cut := [column for column, groups in report.subgroups.items() if len(groups) > _room(report)]:
         caption += f" Of {quoted(cut, most=3)}, only the lowest and the highest are here."
+    if report.monitoring:
+        caption += f" After the reference come the latest {plural(report.monitoring.period)}."
     cells = [[row[0].where, *(cell(each.result) for each in row)] for row in rows]
     yield Table(["Where", *(models if len(report.models) > 1 else ["Estimate"])], cells, caption)
 

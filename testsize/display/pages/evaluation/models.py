@@ -16,7 +16,7 @@ from testsize.display.pages.evaluation.entries import (
     metric_label,
     size_of,
 )
-from testsize.display.pages.evaluation.notes import Shown, notes_on
+from testsize.display.pages.evaluation.notes import Shown, notes_on, notes_on_differences
 from testsize.display.pages.evaluation.thresholds import threshold_tables
 from testsize.display.phrases import cell, counts_text, estimate_text, limits_text, p_text, title_of, verdict_text
 from testsize.evaluation.report import Report
@@ -54,7 +54,7 @@ def comparison_blocks(report: Report) -> Iterator[Block]:
         rows = [[metric_label(report, name), cell(found), *_tests(found)] for name, found in differences.items()]
         caption = f"{model!r} minus {report.baseline!r}, on the same rows{at_these_sites(report)}."
         yield filled_table(columns, rows, caption)
-        yield from remarks([found.reason for found in differences.values() if isinstance(found, Undefined)])
+        yield from remarks(notes_on_differences(report, map(Shown, differences.values())))
 
 
 def _tests(found: Comparison | Undefined) -> list[str]:

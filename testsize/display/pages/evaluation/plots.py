@@ -46,7 +46,9 @@ def _forest(report: Report, name: str, parts: Results, summaries: Results, where
     if not with_estimates(parts):
         return {}
     title, models = capitalised(title_of(report.main_metric)), _drawn(report)
-    whose = f"the {len(models)} best models" if len(models) < len(report.models) else quoted(models)
+    whose = quoted(models) if len(models) <= 2 else "each model"
+    if len(models) < len(report.models):
+        whose = f"the {len(models)} best models"
     return {name: Figure(partial(forest, parts, summaries, title, models), f"{title} of {whose} {where}.")}
 
 

@@ -19,10 +19,11 @@ def how_intervals_were_made(report: Report) -> Iterator[str]:
     averages = [each for each in found if "average_site" in each.steps]
     own = [each for each in found if each.steps and "average_site" not in each.steps]
     if named := dict.fromkeys(each.description for each in found if not each.steps):
-        yield f"{'Some intervals' if own else 'Intervals'} were by {listed(named, most=len(named))}."
+        yield f"The method of the intervals was {_all(list(named), 'or')}{', wherever it applies' * bool(own)}."
     if sources := _phrases(report, own, Part.ERROR):
         every = all(any(STEPS[name].part is Part.ERROR for name in each.steps) for each in own)
-        yield f"Standard errors{'' if every else ', where an interval needs one,'} came from {_all(sources, 'or')}."
+        subject = "Elsewhere, standard errors" if named else "Standard errors"
+        yield f"{subject}{'' if every else ', where an interval needs one,'} came from {_all(sources, 'or')}."
     yield from _limits(report, [*own, *averages], only=not named)
     yield from _sentences(report, own, Part.ALSO)
     yield from _sentences(report, averages, Part.SITES)
@@ -45,7 +46,7 @@ def _limits(report: Report, results: Sequence[Interval], *, only: bool) -> Itera
     """`only` says that the report has no intervals but these."""
     # Most results share a few sets of steps, so one of each will do.
     results = list({each.steps: each for each in results}.values())
-    recipes, others = [_Recipe.of(report, each) for each in results], "Intervals"
+    recipes, others = [_Recipe.of(report, each) for each in results], "Intervals" if only else "Other intervals"
     if only and recipes and all(each == recipes[0] for each in recipes):
         yield f"Intervals {recipes[0]}."
         return

@@ -14,24 +14,26 @@ from testsize.display.pages.evaluation.entries import (
     by_model,
     headline_level,
     in_rank_order,
+    level_of,
     metric_label,
     size_of,
 )
 from testsize.display.pages.evaluation.gate import gate_summary, verdict_sentence
 from testsize.display.pages.evaluation.models import limits_with_rows
 from testsize.display.pages.evaluation.monitoring import monitoring_summary
-from testsize.display.pages.evaluation.notes import Shown, notes_on
+from testsize.display.pages.evaluation.notes import Shown, notes_on, notes_on_differences
 from testsize.display.pages.evaluation.thresholds import decision_tables, thresholds_summary
 from testsize.display.phrases import cell, estimate_text, interval_text, p_clause, title_of, verdict_text
 from testsize.evaluation.report import Report
-from testsize.intervals.result import Comparison, Undefined
+from testsize.intervals.result import Comparison, Interval, Undefined
 
 # Unless the user chose the metrics, the summary has the main one and the first few of these that the report has.
 PREFERRED = (
     *("auc", "r2", "rmse", "mae", "brier", "calibration_slope", "oe_ratio", "sensitivity", "specificity"),
     *("harrell_c", "ppv", "npv", "accuracy", "macro_f1", "balanced_accuracy", "log_loss", "calibration_intercept"),
 )
-MOST_METRICS = 6
+MOST_METRICS, MOST_SENTENCES = 6, 2
+NO_NARROWER = 0.98  # of the right margin
 
 
 def summary(report: Report) -> Iterator[Block]:
@@ -42,13 +44,13 @@ def summary(report: Report) -> Iterator[Block]:
     shown = [Shown(report.models[model].metrics[name], model) for model in models for name in names]
 
     yield Paragraph(verdict_sentence(report) + (leaderboard.lead(report, board) if board else _lead(report)), lead=True)
-    if differences := " ".join(_differences(report, models)):
-        yield Paragraph(differences)
+    yield from () if board else _differences(report, models)
     yield from remarks([*report.warnings, *too_small(report, beside)], warning=True)
     yield from gate_summary(report)
     yield from monitoring_summary(report)
     if board:
         yield from leaderboard.standings(report, board, leaderboard.MOST_IN_SUMMARY)
+        yield from _differences(report, models)
         columns = {metric_label(report, name): _by_model(report, name) for name in names[1:]}
         yield from by_model(models, columns, f"Other metrics ({headline_level(report)}).{about_metrics(report, names)}")
     elif len(names) > 1 or len(models) > 1 or about_metrics(report, names):
@@ -61,8 +63,8 @@ def summary(report: Report) -> Iterator[Block]:
     statement = next(iter(report.statements.values())) if board else report.statements[report.claim]
     yield Paragraph(f"{report.scored} The intervals are about {statement}.{_cost_of_ignoring(report, models[0])}")
     shown += [each for row in parts for each in row]
-    shown += [Shown(own[name], model, "difference") for model, own in _compared(report, models) for name in names]
-    yield from remarks([*notes_on(report, shown), *report.notes])
+    differences = _compared(report, models, names if report.metrics_chosen else ())
+    yield from remarks([*notes_on(report, shown), *notes_on_differences(report, differences), *report.notes])
 
 
 def _metrics_shown(report: Report, most: int) -> list[str]:
@@ -99,22 +101,33 @@ def _lead(report: Report) -> str:
     )
 
 
-def _compared(report: Report, models: Sequence[str]) -> list[tuple[str, dict[str, Comparison | Undefined]]]:
-    if not leaderboard.compares(report):
-        return []
-    return [(model, dict(own)) for model, own in report.comparisons.items() if model in models]
+def _compared(report: Report, models: Sequence[str], metrics: Sequence[str] = ()) -> list[Shown]:
+    """These models' differences in the main metric, in any that has a test of non-inferiority, and in `metrics`."""
+    return [
+        Shown(found, model)
+        for model in (models if leaderboard.compares(report) else ())
+        for name, found in report.comparisons.get(model, {}).items()
+        if name in (report.main_metric, *metrics) or _has_margin(found)
+    ]
 
 
-def _differences(report: Report, models: Sequence[str]) -> Iterator[str]:
-    """A sentence for each model's main metric, and for each test of non-inferiority."""
-    for model, own in _compared(report, models):
-        for name, found in own.items():
-            if isinstance(found, Comparison) and (name == report.main_metric or _has_margin(found)):
-                yield (
-                    f"The difference in {title_of(name)}{at_these_sites(report)}, {model!r} minus {report.baseline!r}, "
-                    f"was {estimate_text(found)} ({interval_text(found)}; {p_clause(found)}): "
-                    f"{verdict_text(found) or 'no difference is shown'}."
-                )
+def _differences(report: Report, models: Sequence[str]) -> Iterator[Block]:
+    """A sentence for each or, if they are many, a table."""
+    tested = [(model, found) for found, model, _ in _compared(report, models) if isinstance(found, Comparison)]
+    where = at_these_sites(report)
+    if len(tested) > MOST_SENTENCES:
+        rows = [
+            [model, metric_label(report, found.metric), cell(found), verdict_text(found)] for model, found in tested
+        ]
+        caption = f"Each model minus {report.baseline!r}{where} ({level_of(report)})."
+        yield filled_table(["Model", "Metric", "Difference", "Verdict"], rows, caption, text_columns=2)
+        return
+    for model, found in tested:
+        yield Paragraph(
+            f"The difference in {title_of(found.metric)}{where}, {model!r} minus {report.baseline!r}, was "
+            f"{estimate_text(found)} ({interval_text(found)}; {p_clause(found)}): "
+            f"{verdict_text(found) or 'no difference is shown'}."
+        )
 
 
 def _main_table(report: Report, names: Sequence[str]) -> Table:
@@ -137,10 +150,10 @@ def _main_table(report: Report, names: Sequence[str]) -> Table:
 def _cost_of_ignoring(report: Report, model: str) -> str:
     """What the main metric's limits would be if rows were taken to be independent, with a space before it."""
     found = report.models[model].metrics[report.main_metric]
-    if not (limits := limits_with_rows(found)):
+    if not isinstance(found, Interval) or found.margin_with_rows is None:
         return ""
     ignoring, title = f" Ignoring the {report.nouns.clusters} would", title_of(report.main_metric)
-    if found.margin_with_rows > 0.98 * found.margin:  # type: ignore[union-attr, operator]
+    if found.margin_with_rows > NO_NARROWER * found.margin:
         return f"{ignoring} not narrow the interval for the {title}."
     of_model = f" of {model!r}" * (len(report.models) > 1)
-    return f"{ignoring} give the {title}{of_model} too narrow an interval: {limits}."
+    return f"{ignoring} give the {title}{of_model} too narrow an interval: {limits_with_rows(found)}."
