@@ -119,6 +119,11 @@ def test_dropped_rows_and_what_bears_on_a_shown_number_are_shown():
     assert words(report.sites[-1].metrics["auc"].reason) in words(str(report))
 
 
+def test_a_further_threshold_s_undefined_value_is_explained():
+    report = report_of(metrics="ppv", threshold=[0.5, 0.9999])
+    assert words(report.thresholds[1].metrics["ppv"].reason) in words(str(report))
+
+
 def test_a_note_names_just_the_model_that_it_is_about():
     report = report_of(pred=["p", "p_simple"], at_sensitivity=0.9)
     for model, own in report.models.items():

@@ -22,7 +22,7 @@ from testsize.display.pages.evaluation.gate import gate_summary, verdict_sentenc
 from testsize.display.pages.evaluation.models import limits_with_rows
 from testsize.display.pages.evaluation.monitoring import monitoring_summary
 from testsize.display.pages.evaluation.notes import Shown, notes_on, notes_on_differences
-from testsize.display.pages.evaluation.thresholds import decision_tables, thresholds_summary
+from testsize.display.pages.evaluation.thresholds import at_thresholds, decision_tables, thresholds_summary
 from testsize.display.phrases import cell, estimate_text, interval_text, p_clause, title_of, verdict_text
 from testsize.evaluation.report import Report
 from testsize.intervals.result import Comparison, Interval, Undefined
@@ -41,7 +41,6 @@ def summary(report: Report) -> Iterator[Block]:
     names = _metrics_shown(report, 1 if board or report.gate else MOST_METRICS)
     models = in_rank_order(report)[: leaderboard.MOST_IN_SUMMARY] if board else list(report.models)
     beside = models[:1] if board else models  # those whose sites, subgroups and thresholds are shown
-    shown = [Shown(report.models[model].metrics[name], model) for model in models for name in names]
 
     yield Paragraph(verdict_sentence(report) + (leaderboard.lead(report, board) if board else _lead(report)), lead=True)
     yield from () if board else _differences(report, models)
@@ -62,7 +61,9 @@ def summary(report: Report) -> Iterator[Block]:
         yield from decision_tables(report, model)
     statement = next(iter(report.statements.values())) if board else report.statements[report.claim]
     yield Paragraph(f"{report.scored} The intervals are about {statement}.{_cost_of_ignoring(report, models[0])}")
-    shown += [each for row in parts for each in row]
+    shown = [Shown(report.models[model].metrics[name], model) for model in models for name in names]
+    shown += [Shown(report.models[model].pooled[board.metric], model) for model in models] if board else []
+    shown += [each for row in (*parts, *at_thresholds(report, beside, names)) for each in row]
     differences = _compared(report, models, names if report.metrics_chosen else ())
     yield from remarks([*notes_on(report, shown), *notes_on_differences(report, differences), *report.notes])
 

@@ -6,19 +6,28 @@ import numpy as np
 
 from testsize.display.document import Table, filled_table
 from testsize.display.pages.evaluation.entries import COLUMNS, level_of
+from testsize.display.pages.evaluation.notes import Shown
 from testsize.display.phrases import cell, title_of
 from testsize.evaluation.curves import Curve, Curves
 from testsize.evaluation.report import Report
 from testsize.support.wording import capitalised, percent, rounded
 
 
-def thresholds_summary(report: Report, models: Sequence[str], metrics: Sequence[str]) -> Iterator[Table]:
-    """A row for each threshold, with those of these metrics that depend on it."""
+def at_thresholds(report: Report, models: Sequence[str], metrics: Sequence[str]) -> Iterator[list[Shown]]:
+    """For the summary, a row for each model and threshold, with those of these metrics that depend on it."""
     for model in models:
-        if found := report.models[model].thresholds:
-            names = [name for name in found[0].metrics if name in metrics] or list(found[0].metrics)[:1]
-            rows = [[at.name, *(cell(at.metrics[name]) for name in names)] for at in found]
-            yield Table(["Threshold", *(capitalised(title_of(name)) for name in names)], rows, _caption(report, model))
+        for at in report.models[model].thresholds:
+            names = [name for name in at.metrics if name in metrics] or list(at.metrics)[:1]
+            yield [Shown(at.metrics[name], model, f"threshold {at.name}") for name in names]
+
+
+def thresholds_summary(report: Report, models: Sequence[str], metrics: Sequence[str]) -> Iterator[Table]:
+    for model in models:
+        if found := list(at_thresholds(report, [model], metrics)):
+            titles = [capitalised(title_of(each.result.metric)) for each in found[0]]
+            cuts = report.models[model].thresholds
+            rows = [[at.name, *(cell(each.result) for each in row)] for at, row in zip(cuts, found, strict=True)]
+            yield Table(["Threshold", *titles], rows, _caption(report, model))
 
 
 def threshold_tables(report: Report, model: str) -> Iterator[Table]:
