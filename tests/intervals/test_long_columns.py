@@ -8,16 +8,15 @@ from scipy.special import expit
 from sklearn.metrics import average_precision_score
 
 import testsize as ts
-from testsize.inputs import sums
 from testsize.inputs.distinct import dictionary_encoded
 from testsize.inputs.outcomes import Binary
 from testsize.intervals.design import Design
 from testsize.metrics import METRICS, units
 from testsize.metrics.estimands import Estimand, Gap
 from testsize.metrics.ranking import AveragePrecision, falling_order
-from testsize.support.arrays import WORTH_COMPILING
+from testsize.support import arrays
 
-ROWS = WORTH_COMPILING + 77
+ROWS = arrays.WORTH_COMPILING + 77
 
 
 @pytest.mark.parametrize("distinct", [1, 7, 10_000, 50_000])
@@ -56,6 +55,7 @@ def test_average_precision_without_a_unit_is_scikit_learns(clusters, decimals):
     ids=["brief", "alike", "many", "uneven", "empty"],
 )
 def test_texts_are_told_apart_as_arrow_does(texts):
+    assert arrays.kernel_pays(ROWS)
     column = pa.array(texts).take(np.random.default_rng(0).integers(len(texts), size=ROWS + 9))
     for values in (pa.chunked_array([column[9:]]), pa.chunked_array([column[:50], column[50:]])):
         found, expected = dictionary_encoded(values), values.combine_chunks().dictionary_encode()
@@ -87,8 +87,8 @@ def test_a_report_is_the_same_with_numpys_sums(monkeypatch):
         return report.to_frame()[["estimate", "low", "high"]].to_numpy()
 
     compiled = numbers()
-    for module in (units, sums):
-        monkeypatch.setattr(module, "WORTH_COMPILING", np.inf)
+    monkeypatch.setattr(arrays, "WORTH_COMPILING", np.inf)
+    monkeypatch.setattr(units, "BLOCK", np.inf)
     assert compiled == pytest.approx(numbers(), rel=1e-9)
 
 

@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from testsize.support.arrays import WORTH_COMPILING, Ints
+from testsize.support.arrays import Ints, kernel_pays
 
 MOST_PADDING = 4  # times their own size that texts may take up, once each is as long as the longest
 
 
 def dictionary_encoded(values: pa.ChunkedArray) -> pa.DictionaryArray:
     """The distinct values are in order of first appearance."""
-    if values.type in (pa.string(), pa.large_string()) and len(values) > WORTH_COMPILING:
+    if values.type in (pa.string(), pa.large_string()) and kernel_pays(len(values)):
         filled = (values.fill_null("") if values.null_count else values).cast(pa.large_string())
         texts = filled.chunk(0) if filled.num_chunks == 1 else filled.combine_chunks()  # which would copy even one
         _, edges, data = texts.buffers()

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from testsize.support.arrays import WORTH_COMPILING, Flags, Floats, Ints
+from testsize.support.arrays import Flags, Floats, Ints, kernel_pays
 
 
 def totals_by(values: Floats | Flags, group: Ints, groups: int) -> Floats:
-    if not len(values) == len(group) > WORTH_COMPILING:
+    if len(values) != len(group) or not kernel_pays(len(group)):
         return np.asarray(np.bincount(group, values, groups), dtype=np.float64)
     from testsize.kernels import sums
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from testsize.inputs.outcomes import Sample
 from testsize.inputs.sums import totals_by
-from testsize.support.arrays import WORTH_COMPILING, Flags, Floats, Ints, dot, renumbered
+from testsize.support.arrays import BLOCK, Flags, Floats, Ints, dot, renumbered
 
 KEPT_COUNTS = 12  # a report's rates share fewer sets of rows than this
 
@@ -56,7 +56,7 @@ class Units:
             placed = np.zeros(self.count, dtype=bool if values.dtype == bool else np.float64)
             placed[self.codes] = values
             return placed
-        if values.dtype != bool or len(values) <= WORTH_COMPILING:
+        if values.dtype != bool or len(values) <= BLOCK:
             return totals_by(values, self.codes, self.count)
         if (counts := self._counts.get(key := np.packbits(values).tobytes())) is None:
             if len(self._counts) >= KEPT_COUNTS:

@@ -1,6 +1,7 @@
 """Array types, and the few operations that every layer uses."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,12 +14,17 @@ Flags = NDArray[np.bool_]
 Counts = NDArray[np.uint8]  # how often each unit (row) is drawn in each resample (column)
 UNBOUNDED = (-math.inf, math.inf)
 BLOCK = 16384
-WORTH_COMPILING = 100_000  # rows, below which loading numba costs more than it saves
+WORTH_COMPILING = 100_000  # rows, below which one more kernel saves too little to be worth compiling
 
 
 def dot(first: Floats, second: Floats) -> float:
     """The sum of products. BLAS would make its last digits depend on the number of threads."""
     return float(np.einsum("i,i", first, second))
+
+
+def kernel_pays(rows: int) -> bool:
+    """Whether to use a kernel for what a library can do too. That never saves the half second of starting numba."""
+    return rows > WORTH_COMPILING and "testsize.kernels.draws" in sys.modules
 
 
 def blocks(length: int) -> list[slice]:

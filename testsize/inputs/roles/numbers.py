@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -27,6 +26,8 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 
 _STRINGS = pa.string(), pa.large_string()
+_GAPS = pa.array(["", *MISSING_WORDS])
+_TRIED = 100
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
@@ -39,17 +40,35 @@ def plain_numbers(column: Column) -> Numbers | None:
         return _typed_numbers(values)
     if values.type not in _STRINGS:
         return None
+    if (numbers := _parsed(values, column)) is not None:
+        return numbers
+    gaps = pc.is_in(values, _GAPS)
+    return (
+        _parsed(pc.if_else(gaps, None, values), column)
+        if 0 < flags(gaps).sum() < len(values) - values.null_count
+        else None
+    )
+
+
+def _parsed(values: pa.ChunkedArray, column: Column) -> Numbers | None:
     if column.conventions.decimal == "," or column.origin.separator == ";":
         used = [mark for mark in ".," if flags(pc.match_substring(values, mark)).any()]
         if used and used != [column.conventions.decimal or _proven_mark(values, used[0])]:
             return None
         values = pc.replace_substring(values, ",", ".")
-    numbers = None
-    with suppress(pa.ArrowInvalid):
-        for kind in (pa.float64(), pa.int64()):
-            values[:100].cast(kind)  # a failing cast is slow, so fail on a few
-            numbers = values.cast(kind)
-    return None if numbers is None else _typed_numbers(numbers)
+    floats = _cast(values, pa.float64())
+    if floats is None or not (floats[:_TRIED].round() == floats[:_TRIED]).all():
+        return floats
+    return floats if (whole := _cast(values, pa.int64())) is None else whole
+
+
+def _cast(values: pa.ChunkedArray, kind: pa.DataType) -> Numbers | None:
+    try:
+        if len(values) > _TRIED:
+            values[:_TRIED].cast(kind)  # a failing cast is slow, so fail on a few
+        return _typed_numbers(values.cast(kind))
+    except pa.ArrowInvalid:
+        return None
 
 
 def _proven_mark(values: pa.ChunkedArray, mark: str) -> str | None:
