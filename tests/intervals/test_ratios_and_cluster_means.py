@@ -169,7 +169,7 @@ def test_a_report_averages_in_subgroups_and_sites_too():
     own = [sk.f1_score(rows["y"], rows["p"] >= 0.5, zero_division=np.nan) for _, rows in women.groupby("donor")]
     assert report.subgroups["sex"][0].metrics["f1"].estimate == pytest.approx(np.nanmean(own))
     assert "calibration_slope" not in report.metrics
-    assert "computed within each cluster" in report.methods
+    assert "computed within each donor" in report.methods
     assert "roc" not in report.figures()
 
 
