@@ -209,6 +209,8 @@ def run(tmp_path, monkeypatch):
         ("plan auc --expected 0.8 --prevalence 20 --margin 0.05", "--prevalence must be"),
         ("plan accuracy --expected 0.8 --cluster-size 5 --margin 0.05", "needs --icc"),
         ("plan accuracy --expected 0.9 --expected 0.8 --unpaired --power 0.8 --looks 3", "with --unpaired"),
+        ("plan mse --expected 2 --margin 0.3", "give --sd"),
+        ("split in.csv --cluster sex --cluster donor", "Otherwise use --cluster donor"),
         ("split in.csv --cluster donor --test-sites 2", "needs --site and --claim new_sites"),
         ("split in.csv --cluster donor --test-rows 5000", "for --test-rows 5000"),
         ("evaluate in.csv --y sex --pred p --cluster donor", "with --pos-label"),

@@ -74,10 +74,10 @@ def check_samples(table: pd.DataFrame, selection: Selection, columns: Mapping[st
 
 def one_row_an_item(table: pd.DataFrame, keywords: Mapping[str, Any]) -> pd.DataFrame:
     """The table as a manifest knows it. A column that differs by model or sample holds all of an item's values."""
-    from testsize.splitting.lock.fingerprint import as_text, standardised
+    from testsize.splitting.lock.fingerprint import cell_texts, standardised
 
     def texts(name: str) -> pd.Series:
-        return pd.Series(standardised(as_text(column_of(table, name, "An option"))))
+        return pd.Series(standardised(cell_texts(column_of(table, name, "An option"))))
 
     model = names_in(keywords["model"])
     items = pd.MultiIndex.from_arrays([texts(name) for name in names_in(keywords["item"])]).factorize()[0]

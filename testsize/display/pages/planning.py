@@ -33,7 +33,7 @@ def describe(result: Result) -> Document:
     if result.pilot is None or result.pilot_result is not None:
         quantity = figures.quantity_of(result).capitalize()
         blocks.append(Figure(partial(figures.plot_plan, result), f"{quantity} against size, with the plan marked."))
-    assumed = [f"{assumption_title(name, result.nouns)}: {value}" for name, value in result.assumptions.items()]
+    assumed = [f"{assumption_title(name, result.nouns)}: " + value for name, value in result.assumptions.items()]
     blocks += [Heading("Assumptions", "assumptions"), Notes(assumed), Heading("Sized for", "call"), Code(result.call)]
     blocks += [Heading("Methods", "methods"), Paragraph(result.methods)]
     return Document("Test-set plan", blocks)

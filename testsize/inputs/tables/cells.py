@@ -52,7 +52,7 @@ def is_blank(values: pa.ChunkedArray) -> Flags:
     return flags(pc.or_kleene(values.is_null(), pc.or_(pc.equal(values, ""), pc.utf8_is_space(values))))
 
 
-def spelled_out(values: pa.ChunkedArray) -> pa.ChunkedArray:
+def text_where_needed(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """As text, a column that Python's types would misread or cannot hold. pandas stores the month 2024-01 as 648."""
     if values.type == pa.time64("ns") and pc.any(pc.nanosecond(values).cast(pa.bool_())).as_py():
         return values.cast(pa.string())

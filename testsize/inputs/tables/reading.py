@@ -19,12 +19,12 @@ from testsize.inputs.nested import fields_at, root_of
 from testsize.inputs.options import number, whole_number
 from testsize.inputs.roles.labels import read_unnamed
 from testsize.inputs.roles.table import DATE, ID, LABEL, NUMBER, OUTCOME, TIME, read_columns
-from testsize.inputs.tables.cells import Cells, Request, is_blank, spelled_out
+from testsize.inputs.tables.cells import Cells, Request, is_blank, text_where_needed
 from testsize.inputs.tables.formats.delimited import read_delimited
 from testsize.inputs.tables.formats.header import name_key, printed_name, repeated
 from testsize.inputs.tables.formats.json_lines import read_json_lines
-from testsize.inputs.tables.several import Origins, read_several
-from testsize.inputs.tables.sources import MAX_MEGABYTES, InputFile, Origin, opened
+from testsize.inputs.tables.several import Sources, read_several
+from testsize.inputs.tables.sources import MAX_MEGABYTES, InputFile, Source, opened
 from testsize.inputs.tables.unnamed import marks_partitions
 from testsize.inputs.tables.writing import TableFile
 from testsize.support.errors import InputError
@@ -36,7 +36,7 @@ _TOTALS = re.compile(r"\s*((grand |sub)?totals?|sum|mean|average)\s*:?\s*", re.I
 
 
 def read_table(
-    source: Origin | Origins,
+    source: Source | Sources,
     *,
     columns: Names = (),
     labels: Names = (),
@@ -106,7 +106,7 @@ def read_table(
 
 
 def open_table(
-    source: Origin,
+    source: Source,
     *,
     columns: Names = (),
     labels: Names = (),
@@ -169,7 +169,7 @@ def open_table(
     def column(name: str) -> Column:
         if name in fields:
             return Column(name, fields[name], conventions, cells)
-        found = Column(name, spelled_out(cells.columns[titles[name]]), conventions, cells)
+        found = Column(name, text_where_needed(cells.columns[titles[name]]), conventions, cells)
         if only and uses[titles[name]] == 1:
             del cells.columns[titles[name]]  # so that a long table is never held twice
             pa.default_memory_pool().release_unused()

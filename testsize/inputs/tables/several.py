@@ -10,17 +10,17 @@ import pandas as pd
 
 from testsize.inputs.columns import names_in
 from testsize.inputs.roles.table import MODEL_FILE, ROLES
-from testsize.inputs.tables.sources import Origin
+from testsize.inputs.tables.sources import Source
 from testsize.support.errors import InputError
 from testsize.support.files import identity, user_path
 
-Origins = Sequence[Origin] | Mapping[str, Origin]
+Sources = Sequence[Source] | Mapping[str, Source]
 # lm-evaluation-harness writes one such file for each task, in a folder for each model.
 _TASK_FILE = re.compile(r"samples_(.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl(\.gz)?")
 _ENDING = re.compile(r"(\.(csv|tsv|txt|jsonl?|ndjson|parquet|xlsx?))?(\.gz)?$", re.IGNORECASE)
 
 
-def read_several(sources: Origins, read: Callable[..., pd.DataFrame], options: Mapping[str, Any]) -> pd.DataFrame:
+def read_several(sources: Sources, read: Callable[..., pd.DataFrame], options: Mapping[str, Any]) -> pd.DataFrame:
     """The files' rows, one file after another, with a column for the model and, where files name one, for the task."""
     files = list(sources.values() if isinstance(sources, Mapping) else sources)
     if not files:

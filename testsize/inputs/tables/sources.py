@@ -21,7 +21,7 @@ from testsize.support.errors import InputError
 from testsize.support.files import identity, user_path
 from testsize.support.messages import Option
 
-Origin = str | PathLike[str] | IO[bytes]
+Source = str | PathLike[str] | IO[bytes]
 MAX_MEGABYTES = 1000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CHUNK = 1 << 24
@@ -91,19 +91,19 @@ class InputFile:
 
 
 @contextmanager
-def opened(origin: Origin, max_megabytes: float) -> Iterator[InputFile]:
+def opened(given: Source, max_megabytes: float) -> Iterator[InputFile]:
     with ExitStack() as stack:
-        if isinstance(origin, str) and origin == "-":
+        if isinstance(given, str) and given == "-":
             name, file = "<stdin>", sys.stdin.buffer
-        elif isinstance(origin, str | PathLike):
-            path = user_path(origin)
+        elif isinstance(given, str | PathLike):
+            path = user_path(given)
             if identity(path) is None or path.is_dir():
                 raise InputError(f"There is no file at {str(path)!r}. Check the path.")
             name, file = repr(path.name), stack.enter_context(path.open("rb"))
-        elif hasattr(origin, "read") and not isinstance(origin, io.TextIOBase):
-            name, file = repr(Path(str(origin.name)).name) if hasattr(origin, "name") else "<file>", origin
+        elif hasattr(given, "read") and not isinstance(given, io.TextIOBase):
+            name, file = repr(Path(str(given.name)).name) if hasattr(given, "name") else "<file>", given
         else:
-            raise InputError(Option("source"), f' must be a path, "-" or a binary file, not {type(origin).__name__}.')
+            raise InputError(Option("source"), f' must be a path, "-" or a binary file, not {type(given).__name__}.')
         source = InputFile(name, file, max_megabytes, identity(file))
         if file.seekable():
             file.seek(0)  # an upload is read again each time that the user names another column

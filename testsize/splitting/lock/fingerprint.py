@@ -48,7 +48,7 @@ def standard(text: str) -> str:
     return "" if text.lower() in _BLANKS else _TRUTHS.get(text.lower(), text)
 
 
-def as_text(column: pd.Series) -> list[str]:
+def cell_texts(column: pd.Series) -> list[str]:
     """Each cell as it would be written to a file."""
     return list(printed(column).fillna("").tolist())
 
@@ -65,7 +65,7 @@ def row_keys(id_columns: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
 
 def column_digest(keys: Sequence[tuple[str, ...]], column: pd.Series) -> str:
     """A digest of which row has which value. Letter case is ignored, since the file reader unifies `Yes` and `yes`."""
-    values = standardised(as_text(column))
+    values = standardised(cell_texts(column))
     return digest(sorted((*key, value.casefold()) for key, value in zip(keys, values, strict=True)))
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from testsize.inputs.columns import names_in
 from testsize.splitting.columns.keys import complete
-from testsize.splitting.lock.fingerprint import as_text, column_digest, digest, row_keys
+from testsize.splitting.lock.fingerprint import cell_texts, column_digest, digest, row_keys
 from testsize.splitting.lock.manifest import Manifest
 from testsize.support.errors import InputError
 from testsize.support.messages import Option
@@ -43,7 +43,7 @@ def make_manifest(split: Split, locked: pd.DataFrame) -> Manifest:
 
     def ids_of(marks: pd.Series, mark: Any) -> list[Any]:
         members = locked[marks.eq(mark).to_numpy(dtype=bool, na_value=False)]
-        ids = sorted(zip(*(as_text(members[name]) for name in id_names), strict=True), key=_shorter_first)
+        ids = sorted(zip(*(cell_texts(members[name]) for name in id_names), strict=True), key=_shorter_first)
         return [each[0] if len(id_names) == 1 else list(each) for each in ids]
 
     held: list[str] = [part for part in ("test", "validation", "excluded") if part in split.parts]
@@ -53,7 +53,7 @@ def make_manifest(split: Split, locked: pd.DataFrame) -> Manifest:
         numbered = enumerate(split.batches, start=1)
         batches = [{"units": batch.units, "rows": ids_of(split.batch, number)} for number, batch in numbered]
     test = locked[split.test]
-    keys = row_keys([as_text(test[name]) for name in id_names])
+    keys = row_keys([cell_texts(test[name]) for name in id_names])
     columns = {str(name): column_digest(keys, test[name]) for name in test.columns if name not in id_names}
     return Manifest(
         claim=split.claim,

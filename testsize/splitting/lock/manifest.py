@@ -18,7 +18,7 @@ from testsize.inputs.cells import Conventions
 from testsize.inputs.columns import as_table, column_of, names_in
 from testsize.inputs.roles.table import roles_of
 from testsize.splitting.columns.reading import read_named
-from testsize.splitting.lock.fingerprint import as_text, column_digest, digest, row_keys, standard
+from testsize.splitting.lock.fingerprint import cell_texts, column_digest, digest, row_keys, standard
 from testsize.splitting.lock.log import Entry, FileLog, Log, MemoryLog, log_name, log_path, read_looks
 from testsize.support.errors import InputError
 from testsize.support.files import MANIFEST_FORMAT, Output, user_path, write
@@ -169,7 +169,7 @@ class Manifest:
 
     def checked_keys(self, table: pd.DataFrame) -> list[tuple[str, ...]]:
         """Each row's id in standard spelling, once the rows have passed the check."""
-        texts = [as_text(column) for column in self.id_columns(table)]
+        texts = [cell_texts(column) for column in self.id_columns(table)]
         keys = row_keys(texts)
         if Counter(keys) != Counter(self.test_keys):
             if self._lacks_added_id(table):

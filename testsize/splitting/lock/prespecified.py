@@ -10,14 +10,13 @@ from testsize.inputs.cells import Column, Conventions
 from testsize.inputs.columns import column_of, names_in, spelled_out
 from testsize.inputs.outcomes import Binary, TimeToEvent
 from testsize.inputs.roles.numbers import read_numbers
+from testsize.intervals.sites.result import ABOUT_OTHER_SITES
 from testsize.splitting.lock.analysis import Analysis, has_column, spelled_label
 from testsize.splitting.lock.batches import labels_come_later
 from testsize.splitting.lock.manifest import Manifest
 from testsize.support.messages import Message, Option
 from testsize.support.nouns import Nouns
 from testsize.support.wording import counted, listed, percent, quoted
-
-ABOUT_OTHER_SITES = ("average_site", "new_site")
 
 
 def departures(manifest: Manifest, analysis: Analysis, table: pd.DataFrame) -> dict[str, str]:

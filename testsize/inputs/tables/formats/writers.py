@@ -15,7 +15,7 @@ from typing import Any
 import pyarrow as pa
 
 from testsize.inputs.cells import as_text
-from testsize.inputs.tables.cells import Cells, spelled_out
+from testsize.inputs.tables.cells import Cells, text_where_needed
 from testsize.inputs.tables.formats.header import printed_name
 from testsize.support.errors import InputError
 
@@ -141,7 +141,7 @@ def _values(cells: Cells) -> list[Sequence[Any]]:
 
 def _plain(values: pa.ChunkedArray, title: str) -> list[Any]:
     """A column in Python's types."""
-    values = spelled_out(values)
+    values = text_where_needed(values)
     kind = values.type
     if pa.types.is_floating(kind):
         numbers = values.to_numpy()
