@@ -80,7 +80,8 @@ class Design:
     def spread(self, statistics: Sequence[Statistic], shape: bool = True) -> Spread:
         """The spread of one metric, built on each grouping. Without `shape`, its tails are not examined."""
         first = statistics[0]
-        if len(statistics) == 1 and self.strata is None and (known := _shortcut(first)) and math.isfinite(known[0]):
+        plain = len(statistics) == 1 and self.strata is None and self.in_time[0] is None
+        if plain and (known := _shortcut(first)) and math.isfinite(known[0]):
             return Spread(math.sqrt(known[0] * (1 - 1 / self.units.count)), max(known[1], 1.0))
         deviations = [finite_deviations(statistic) for statistic in statistics]
         factors = self._serial_factors(deviations)

@@ -138,7 +138,10 @@ class Study:
 
     @cached_property
     def clustered(self) -> bool:
-        return self.crossed is not None or (self.cluster is not None and len(self.cluster) < len(self))
+        """Whether rows may depend on each other. Blocks of time do through their neighbours, even with one row each."""
+        if self.cluster is None:
+            return False
+        return self.crossed is not None or len(self.cluster) < len(self) or self.cluster.order_in_time() is not None
 
     @property
     def unit_noun(self) -> str:

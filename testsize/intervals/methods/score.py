@@ -26,7 +26,8 @@ def solve(inference: Inference, spread: Spread, bootstrap_se: float | None = Non
         summary, se, method = summary.scaled(bootstrap_se / se if se > 0 else 1.0), bootstrap_se, "bootstrap"
     low, high, shaped = limits(summary, inference.settings.tail)
     df, steps = working_df(summary), steps | shaped
-    if bootstrap_se is None and inference.is_binomial and len(summary.parts) < 2:
+    binomial = bootstrap_se is None and inference.is_binomial and not spread.drifts
+    if binomial and len(summary.parts) < 2:
         df, method = math.inf, "wilson"
     else:
         happened = {
@@ -34,7 +35,7 @@ def solve(inference: Inference, spread: Spread, bootstrap_se: float | None = Non
             "censoring": has_estimated_weights(statistic),
             "two_way": len(inference.statistics) > 1,
             "serial": spread.drifts,
-            "effective_size": "wilson" in steps and not (bootstrap_se is None and inference.is_binomial),
+            "effective_size": "wilson" in steps and not binomial,
         }
         steps |= {step for step, did in happened.items() if did}
     ordered = record.in_order(steps)
