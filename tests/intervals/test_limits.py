@@ -74,6 +74,13 @@ def test_heavy_tails_cost_degrees_of_freedom_and_lengthen_the_long_side():
     assert limits(heavy, 0.025).steps == {"t", "skewness", "heavy_tails"}
 
 
+@pytest.mark.parametrize(("skewness", "kurtosis", "slope"), [(0.1, 3, 0.15), (0.05, 48, 0.6), (0.5, 48, 1)])
+def test_the_long_side_follows_the_manuals_equation(skewness, kurtosis, slope):
+    """The slope is 1.5 times the skewness times (kurtosis / 3)^0.75, and at most 1."""
+    high = ends(Summary(0.0, 1.0, skewness=skewness, kurtosis=kurtosis))[1]
+    assert high**2 == pytest.approx(Z**2 * (1 + slope * high))
+
+
 @pytest.mark.parametrize(("wins", "losses"), [(0, 0), (4, 0), (3, 3), (2, 9), (30, 5)])
 def test_few_disagreements_get_tangos_score_limits(wins, losses):
     def excess(difference):  # by the likeliest Poisson means with this difference, found by brute force
@@ -96,6 +103,19 @@ def test_an_unpaired_difference_is_newcombes():
 def test_parts_that_move_together_add_in_full():
     part = Summary(1.0, 0.1)
     assert ends(replace(combined([part, part], operator.add), se=0.2)) == pytest.approx((2 - 0.2 * Z, 2 + 0.2 * Z))
+
+
+def test_parts_that_move_against_each_other_cancel_only_in_what_was_sampled():
+    hidden = Summary(1.0, 0.1, unsampled=(0.0, 0.5))
+    whole = replace(combined([hidden, hidden], operator.add), se=0.1)  # a covariance of minus half the variances
+    move = ends(hidden)[1] - 1
+    assert ends(whole)[1] - 2 == pytest.approx(math.sqrt(2 * move**2 - (0.1 * Z) ** 2))
+
+
+def test_the_short_side_of_a_sum_is_no_shorter_than_its_own_normal_limit():
+    part = proportion(0.05, 40)
+    whole = combined([part] * 4, lambda *rates: sum(rates))
+    assert 2 * (0.05 - ends(part)[0]) < Z * whole.se == pytest.approx(0.2 - ends(whole)[0])
 
 
 def test_a_function_of_one_part_transforms_its_limits():
