@@ -11,7 +11,7 @@ from ui import drawing
 from ui.plan.address import keep, load, state, visit
 from ui.plan.inputs import ask_for_plan
 from ui.plan.pilot import has_table, use_example
-from ui.plan.planned import Planned
+from ui.plan.planned import Planned, shown_plan
 from ui.plan.presets import offer_presets
 from ui.plan.state import PIN_NAMES, Draft
 
@@ -41,12 +41,12 @@ def plan_page(page: str, tabs: Sequence[str], sections: Mapping[str, str]) -> It
             _ask_first(lacking)
         else:
             with st.container():  # holds any progress bar, so that what follows keeps its place
-                planned = Planned.of(state().draft)
+                planned = shown_plan()
             _answer(planned)
     with tab, drawing.messages(form):
         yield planned, name
     if visit().ignored:
-        st.caption(escaped(f"The link's {quoted(visit().ignored)} had nothing to do with the plan, and was ignored."))
+        st.caption(escaped(f"Ignored in the link, as no part of a plan: {quoted(visit().ignored)}."))
 
 
 def _ask_first(lacking: str) -> None:
@@ -58,8 +58,7 @@ def _ask_first(lacking: str) -> None:
 def _answer(planned: Planned) -> None:
     drawing.answer(planned.sentence, planned.tone)
     with st.container(horizontal=True, gap="xsmall", key="plan-actions"):
-        help = "Holds out a test set of this size from your own table."
-        if st.button("Split my data", help=help, icon=":material/arrow_forward:", disabled=not planned.possible):
+        if st.button("Split my data", icon=":material/arrow_forward:", disabled=not planned.possible):
             st.session_state["split.by_plan"] = True
             st.switch_page("views/split.py", query_params=visit().shown)
         _offer_pin()
@@ -71,11 +70,11 @@ def _offer_pin() -> None:
     name, free = state().pinned_as, [name for name in PIN_NAMES if name not in state().pins]
     pressed = st.button(
         f"Pinned as {name}" if name else "Pin to compare" if free else f"{len(PIN_NAMES)} are pinned",
-        help="Pinned plans stand side by side on the Trade-offs page.",
         disabled=bool(name) or not free,
         icon=":material/keep:",
         key="plan.pin",
     )
     if pressed and free and not name:  # a callback would come before a changed pilot had been measured
         keep(pins={**state().pins, free[0]: state().draft})
+        st.toast("Change an input, and compare the plans under “Pinned” on the Trade-offs page.")
         st.rerun()

@@ -46,15 +46,17 @@ def likenesses(plan: ts.Plan) -> dict[str, Likeness]:
 
 
 def _sentences(planned: Planned) -> list[str]:
-    plan, outer = planned.plan, "sites" if planned.plan.sites else "clusters"
+    plan, typical = planned.plan, planned.without_assurance().plan
+    return [_worth(plan), *(_if_otherwise(typical, name, *each) for name, each in likenesses(plan).items())]
+
+
+def _worth(plan: ts.Plan) -> str:
+    outer = "sites" if plan.sites else "clusters"
     rows = plan.rows / getattr(plan, outer)
-    worth = f"{(found := rows / plan.design_effect):,.{0 if found >= 20 else 1}f}"
-    typical = planned.without_assurance().plan
-    return [
-        f"Because they are alike, one {plan.nouns.for_kind(outer)}'s {round(rows, 1):,.10g} rows are worth "
-        f"about {worth} independent rows.",
-        *(_if_otherwise(typical, name, *each) for name, each in likenesses(plan).items()),
-    ]
+    worth = rows / plan.design_effect
+    amount = f"about {worth:,.{0 if worth >= 20 else 1}f} independent rows" if worth >= 1.05 else "one row at most"
+    cause = "Because they are alike" if plan.sites else f"At a likeness (ICC) of {plan.icc:.2g}"
+    return f"{cause}, one {plan.nouns.for_kind(outer)}'s {round(rows, 1):,.10g} rows are worth {amount}."
 
 
 def _if_otherwise(plan: ts.Plan, name: str, own: float, low: float, high: float) -> str:

@@ -78,9 +78,14 @@ class Planned:
         return start + Recipe([made, *then], [plan_command(self.plan.arguments, **table, **flags)])
 
 
+def shown_plan() -> Planned:
+    """Of the inputs, once they are complete. A refusal is remembered too, since it may have taken a long simulation."""
+    return drawing.remembered("plan.made", state().draft, lambda: Planned.of(state().draft))
+
+
 def current_plan() -> Planned | None:
     """The plan that the Plan page would show, on any page. None if that page would ask for something first."""
     if state().draft.complete and not visit().refusal:
         with suppress(ts.InputError):
-            return Planned.of(state().draft)
+            return shown_plan()
     return None

@@ -65,19 +65,22 @@ def _cheapest(own: Planned, target: dict[str, Any], free: list[str]) -> tuple[Pl
 
 
 def _verdict(own: Planned, shown: Planned, better: bool) -> str:
-    budget, cost = shown.plan.budget, shown.plan.cost or 0
+    plan, budget, cost = shown.plan, shown.plan.budget, shown.plan.cost or 0
     if not shown.possible:
         assert budget
-        stock = own.plan.nouns.counted(budget.available, budget.unit)
+        stock = plan.nouns.counted(budget.available, budget.unit)
         return f"No design meets this target with the {stock} available."
     if not better:
         return "No design was found that meets this target for less than your plan."
+    outer, inner = levels(plan)
+    each = plan.nouns.counted(getattr(plan, inner), "clusters" if plan.sites and plan.clusters else "rows")
+    sizes = f"{plan.nouns.counted(getattr(plan, outer), outer)} with {each} each"
     if own.possible:
-        gain = f"The same target can be met for {cell('cost', (own.plan.cost or 0) - cost)} less."
+        gain = f"{sizes} meet the same target for {cell('cost', (own.plan.cost or 0) - cost)} less."
     else:
-        gain = f"This design meets the target with what is available, for {cell('cost', cost)}."
+        gain = f"{sizes} meet the target with what is available, for {cell('cost', cost)}."
     if budget and not budget.enough:
-        return f"{gain} But it leaves {own.plan.nouns.counted(budget.left, budget.unit)} for training."
+        return f"{gain} But it leaves {plan.nouns.counted(budget.left, budget.unit)} for training."
     return gain
 
 

@@ -32,13 +32,15 @@ def side_by_side(planned: Planned | None) -> None:
         plans["Now"] = planned
     if plans:
         with st.container(key="pinned"):
-            drawing.show([_table(plans), *_figure(plans)])
+            drawing.show([_table(plans)])
+    with st.container(horizontal=True, gap="xsmall"):
+        for name, pin in pins.items():
+            st.button(f"Go back to {name}", on_click=_go_back, args=(pin,))
+    drawing.show(_figure(plans))
     for name, each in made.items():
         with st.expander(f"Plan {name}", expanded=name not in plans):
             drawing.show([Paragraph(each.sentence if isinstance(each, Planned) else each)])
-            with st.container(horizontal=True):
-                st.button(f"Go back to {name}", on_click=_go_back, args=(pins[name],))
-                st.button(f"Unpin {name}", on_click=_unpin, args=(name,))
+            st.button(f"Unpin {name}", on_click=_unpin, args=(name,))
             st.code(link_to(PlanState(pins[name])), language=None, wrap_lines=True)
             if isinstance(each, Planned):
                 drawing.reproduction(each.plan.methods, each.recipe("print(plan)"))
@@ -96,7 +98,7 @@ def _in_words(draft: Draft, unit: str) -> dict[str, str]:
 
 def _figure(plans: Mapping[str, Planned]) -> list[Block]:
     """Only for plans whose curves are of one quantity."""
-    if len({(quantity_of(each.plan), each.plan.metric) for each in plans.values()}) > 1:
+    if len({(quantity_of(each.plan), each.plan.metric) for each in plans.values()}) != 1:
         return []
     quantity = quantity_of(next(iter(plans.values())).plan)
     curves = {name: each.plan.curve(approximate=True) for name, each in plans.items()}
