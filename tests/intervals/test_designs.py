@@ -70,6 +70,16 @@ def test_one_row_a_day_is_not_taken_for_independent_rows(metric, method, rng):
     assert "serial" in found.steps and found.width > 1.4 * ts.interval(metric, y, p).width
 
 
+@pytest.mark.parametrize("metric", ["auc", "accuracy", "f1"])
+def test_a_plan_needs_longer_blocks_to_keep_that_drift(metric, rng):
+    y, p = drifting_skill(rng, 2100)
+    with pytest.raises(ts.InputError) as refused:
+        ts.plan(pilot=by_day(metric, y, p), margin=0.05)
+    assert [option.name for option in refused.value.options] == ["block"]
+    pilot = ts.interval(metric, y, p, time=np.datetime64("2024-01-01") + np.arange(2100), block="week")
+    assert ts.plan(pilot=pilot, clusters=300).margin == pytest.approx(pilot.margin, rel=0.05)
+
+
 def test_crossed_groupings_have_satterthwaites_degrees_of_freedom(rng):
     values = 0.5 + rng.normal(0, 0.1, (30, 1)) + rng.normal(0, 0.04, (1, 6)) + rng.normal(0, 0.03, (30, 6))
     cases, readers, cells = (stats.sem(each) ** 2 for each in (values.mean(1), values.mean(0), values.ravel()))

@@ -59,6 +59,13 @@ def pilot_metric(pilot: Any) -> str:
         )
     if pilot.study.crossed is not None:
         raise InputError("A plan is for nested units, and this pilot has crossed ones. Make it with the coarser alone.")
+    if pilot.study.clustered and pilot.study.design.units.count == len(pilot.study):
+        raise InputError(
+            "A plan allows for drift through the rows that share a block of time, and this pilot has one row in each. "
+            "Make it with a longer ",
+            Option("block"),
+            ".",
+        )
     if len(pilot.study.samples) != (2 if isinstance(pilot, Comparison) else 1):
         raise InputError("This result is one of several models' in a report. Make the pilot with interval or compare.")
     return pilot.metric
