@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from ui.choices import keep_in_tab
-from ui.fields import start_page
+from ui.fields import finish_page, start_page
 from ui.server import loading
 
 HERE = Path(__file__).parent
@@ -31,3 +31,4 @@ with st.container(horizontal=True, gap=None, key="narrow-menu"):
     for each in pages:
         st.page_link(each, query_params=address)
 page.run()
+finish_page()

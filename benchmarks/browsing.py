@@ -87,7 +87,7 @@ def pick(page, label, option):
 
 
 def upload(page, path):
-    page.locator("input[type=file]").set_input_files(path)
+    page.locator("input[type=file]").first.set_input_files(path)
 
 
 def button(page, name):

@@ -19,8 +19,7 @@ class Choices:
 
     values: dict[str, Any] = field(default_factory=dict)
     visit: str = field(default_factory=secrets.token_hex)  # tells the tab that a reload has begun a new session
-    asked: set[str] = field(default_factory=set)  # the options that a message has named
-    opened: set[str] = field(default_factory=set)  # the folds that hold their inputs
+    opened: set[str] = field(default_factory=set)  # the folds that hold an input that a message has named
 
     def under(self, prefix: str) -> dict[str, Any]:
         """A copy of the values whose names start so, which `values |= copy` brings back."""

@@ -84,7 +84,7 @@ def calls(recipe: Recipe) -> None:
 
 def download(label: str, name: str, content: Callable[[], str | bytes] | str | bytes, **looks: Any) -> None:
     """The file is made by the redraw that the press causes, so it holds whatever was typed just before."""
-    if not st.button(label, key=f"{DOWNLOAD}{name}", icon=":material/download:", **looks):
+    if not st.button(label, key=f"{DOWNLOAD}{label}-{name}", icon=":material/download:", **looks):
         return
     media = MEDIA.get(name.rpartition(".")[2], "application/octet-stream")
     file = content() if callable(content) else content
@@ -116,8 +116,7 @@ def refusal(message: str, *forms: Form) -> None:
     fields, chosen = ChainMap(*(form.fields for form in forms), page().fields), choices()
     named = {part.name for part in parts_of(message) if isinstance(part, Option)}
     folds = {fields[name].fold for name in named if name in fields} - {""}
-    if not (named - fields.keys() <= chosen.asked and folds <= chosen.opened):
-        chosen.asked |= named
+    if sum(form.ask_for(named) for form in forms) or not folds <= chosen.opened:
         chosen.opened |= folds
         st.rerun()
     lines = worded(message, partial(spelled, fields=fields)).splitlines()
@@ -156,6 +155,11 @@ def remembered(slot: str, inputs: object, work: Callable[[], Found]) -> Found:
     if isinstance(found, ts.InputError):
         raise ts.InputError(found.message)
     return cast(Found, found)
+
+
+def forget_result(form: Form) -> None:
+    """Brings back the button of `on_request`, though no input has changed."""
+    st.session_state.pop(f"{form.scope}.result", None)
 
 
 def _holds(slot: str, inputs: object) -> bool:

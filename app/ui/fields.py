@@ -41,10 +41,20 @@ class Page:
     title: str
     fields: dict[str, Field] = field(default_factory=dict)
     fold: str = ""  # the one that is being filled
+    keys: set[str] = field(default_factory=set)  # of the widgets drawn so far
 
 
 def start_page(title: str) -> None:
     st.session_state["page"] = Page(title)
+
+
+def finish_page() -> None:
+    """The browser now forgets the value of any input that was not drawn."""
+    st.session_state["page.showing"] = page().keys
+
+
+def is_showing(key: str) -> bool:
+    return key in st.session_state.get("page.showing", ())
 
 
 def page() -> Page:

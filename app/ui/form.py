@@ -1,13 +1,13 @@
 """Inputs named after the library's keywords. They set no limits, so a bad value gets the library's own message."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from ui.choices import choices
-from ui.fields import Field, page
+from ui.fields import Field, is_showing, page
 
 Value = TypeVar("Value")
 
@@ -46,7 +46,13 @@ class Form:
 
     def asked(self, keyword: str) -> bool:
         """Whether a message has named this option. An input that is usually left out must then be drawn."""
-        return keyword in choices().asked
+        return keyword in self.get("asked", ())
+
+    def ask_for(self, options: Iterable[str]) -> bool:
+        """Notes those of a message's options that have no input on the page. Returns whether any is new."""
+        if new := set(options) - page().fields.keys() - set(self.get("asked", ())):
+            self.set("asked", sorted([*self.get("asked", ()), *new]))
+        return bool(new)
 
     def stands_for(self, keyword: str, *options: str, set_to: Any = ...) -> None:
         """Says that the input `keyword`, which has been drawn, is the one meant by messages about these options."""
@@ -134,8 +140,9 @@ class Form:
         """The arguments that make a widget show a value, and hand any change to the store."""
         self.fields[keyword] = page().fields[keyword] = Field(label, page().fold, options or {})
         key = input_key(f"{self.scope}.{keyword}")
-        if key not in st.session_state or st.session_state[key] != shown:  # setting it always would wipe typing
+        if not is_showing(key) or st.session_state.get(key) != shown:  # setting it always would wipe typing
             st.session_state[key] = shown
+        page().keys.add(key)
 
         def keep() -> None:
             (self.on_change or self.set)(keyword, read(st.session_state[key]))

@@ -1,233 +1,196 @@
-"""The visitor's table. It is held in their session alone, and never in a cache that visitors share."""
+"""A page's table: an upload or an example, and how to read it."""
 
 import io
-import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 import testsize as ts
-from testsize.display.document import Table
 from testsize.display.markdown import escaped
-from testsize.inputs.tables import find_partitions, paths_in, roles_of
+from testsize.inputs.tables import roles_of
 from testsize.support.calls import python_call
-from testsize.support.wording import counted
 from ui import drawing
+from ui.choices import choices
+from ui.examples import PLAIN, Example
 from ui.fields import fold
-from ui.form import Form, input_key
+from ui.form import Form
+from ui.outline import Outline, outline_of
 from ui.recipe import Recipe
+from ui.uploads import Upload, ask_for_files
 
-EXAMPLE = "testsize_example.csv"
 MOST_LABELS, MOST_IDS = 50, 500
-PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 30
-
-
-@dataclass(frozen=True)
-class Outline:
-    """What the inputs need to know of a table, which is itself read again once its columns have their roles."""
-
-    rows: int
-    columns: list[str]
-    numeric: list[str]
-    dates: list[str]
-    unique: list[str]  # the columns that could identify a row
-    likely: Mapping[str, list[str]]
-    partitions: Mapping[str, str | None]  # each column that marks training and test rows, and its test set's label
-    likely_long: tuple[str, ...]  # the model's column and the item's, if each model seems to have its own rows
-    preview: Table
 
 
 @dataclass(frozen=True)
 class Source:
-    name: str
-    content: bytes
-    key: str  # tells one upload from the next
-    form: Form  # how to read it
-    outline: Outline
-    others: tuple[tuple[str, bytes, str], ...] = ()  # further models' files: each one's name, content and key
+    """Two are equal if they are the same files, read in the same way."""
+
+    uploads: tuple[Upload, ...]  # the table, and then any further models' files
+    options: Mapping[str, Any]  # for `read_table`
+    example: Example | None
+    page: str
+    form: Form = field(compare=False)  # that holds the options' inputs
+    outline: Outline = field(compare=False)
 
     @property
-    def options(self) -> dict[str, Any]:
-        return {name: value for name, value in self.form.given.items() if name != "columns"}
+    def scope(self) -> str:
+        """Where the choices about this table are kept, so that a corrected file with the same columns finds them."""
+        return f"{self.page}.{self.uploads[0].key if self.example else self.outline.key}"
 
     @property
-    def path(self) -> str:
-        return self.paths[0]
+    def name(self) -> str:
+        return self.uploads[0].name
 
     @property
     def paths(self) -> list[str]:
-        """The names as a call must write them, so that none is taken for a flag or a home folder."""
-        names = [self.name, *(name for name, _, _ in self.others)]
-        return [f"./{name}" if name.startswith(("-", "~")) else name for name in names]
+        return [each.path for each in self.uploads]
 
-    @property
-    def state(self) -> tuple[object, ...]:
-        """What a result depends on, beside its own form."""
-        return self.form.given, [key for _, _, key in self.others]
+    def file(self) -> io.BytesIO:
+        return self.uploads[0].file()
 
     def files(self) -> io.BytesIO | list[io.BytesIO]:
-        others = [_named(name, content) for name, content, _ in self.others]
-        return [self.file(), *others] if others else self.file()
+        return [each.file() for each in self.uploads] if self.uploads[1:] else self.file()
 
     def ids(self, columns: list[str]) -> list[str]:
         """The distinct ids in these columns, as a report spells them. Any fault comes up with the result."""
 
         def read() -> list[str]:
+            table = ts.read_table(self.files(), ids=columns, only=not self.uploads[1:], **self.options)
+            return [
+                " / ".join(map(str, row)) for row in table[columns].dropna().drop_duplicates().to_numpy()[:MOST_IDS]
+            ]
+
+        with suppress(ts.InputError):
+            return drawing.remembered(f"{self.page}.read.ids", (columns, self), read)
+        return []
+
+    def labels(self, column: str | None) -> list[str]:
+        """A column's values, if they are few. They are text, as on the command line, which any label answers to."""
+
+        def read() -> list[str]:
+            found = ts.read_table(self.files(), labels=column, only=True, **self.options)[column].dropna().unique()
+            labels = sorted(found.tolist()) if len(found) <= MOST_LABELS else []
+            return [f"{label:.15g}" if isinstance(label, float) else str(label) for label in labels]
+
+        if column is not None:
             with suppress(ts.InputError):
-                table = ts.read_table(self.files(), ids=columns, only=not self.others, **self.options)
-                return [
-                    " / ".join(map(str, row)) for row in table[columns].dropna().drop_duplicates().to_numpy()[:MOST_IDS]
-                ]
-            return []
-
-        return drawing.remembered(f"{self.form.scope}.ids", (columns, self.state), read)
-
-    def file(self) -> io.BytesIO:
-        return _named(self.name, self.content)
-
-    def labels(self, column: str | None) -> list[Any]:
-        """A column's values as the library will read them, if they are few. Any fault comes up with the result."""
-
-        def read() -> list[Any]:
-            with suppress(ts.InputError):
-                found = ts.read_table(self.files(), labels=column, only=True, **self.options)[column].dropna().unique()
-                return sorted(found.tolist()) if len(found) <= MOST_LABELS else []
-            return []
-
-        if column is None or column not in self.outline.columns:
-            return []
-        return drawing.remembered(f"{self.form.scope}.labels.{column}", self.state, read)
+                return drawing.remembered(f"{self.page}.read.labels.{column}", self, read)
+        return []
 
     def reading(self, given: Mapping[str, Any], **more: Any) -> dict[str, Any]:
         """Keywords for `read_table`, for the columns that `given` names."""
-        return roles_of(given) | self.options | more
+        return {**roles_of(given), **self.options, **more}
 
     def recipe(self, start: str, reading: Mapping[str, Any]) -> Recipe:
         """The lines that read the table, after any that make it."""
-        read = Recipe([python_call(start, self.paths if self.others else self.path, **reading)])
-        if self.key != "example":
-            return read
-        return Recipe([f'ts.example().to_csv("{EXAMPLE}", index=False)'], [f"testsize example > {EXAMPLE}"]) + read
+        read = Recipe([python_call(start, self.paths if self.uploads[1:] else self.paths[0], **reading)])
+        return self.example.recipe() + read if self.example else read
 
 
-def ask_for_table(page: str, label: str, help: str) -> Source | None:
-    """An upload or the example, or None until there is one that can be read."""
-    held, picker = f"{page}.held", input_key(f"{page}.upload")
+def held(page: str) -> tuple[Upload, ...]:
+    """The page's upload, if it has one. The example, while it is ticked, is shown in its place."""
+    found: tuple[Upload, ...] = st.session_state.get(f"{page}.held", ())
+    return found
 
-    def hold() -> None:
-        if old := st.session_state.get(held):  # nothing that came from the old file stays behind
-            for name in [name for name in st.session_state if str(name).startswith(f"{page}.{old.file_id}.")]:
-                del st.session_state[name]
-        st.session_state[held] = st.session_state.get(picker)
 
-    showing = st.file_uploader(label, key=picker, on_change=hold, help=help)
-    st.caption(
-        f"CSV, TSV, Excel, Parquet or JSON Lines, up to {st.get_option('server.maxUploadSize'):,} MB. "
-        "It is held in memory for your visit alone."
-    )
-    # The picker forgets its file when another page is opened, so the session holds on to it.
-    upload = st.session_state.get(held)
-    if upload is not None and showing is None:
-        st.button(escaped(f"Remove {upload.name}"), on_click=hold, icon=":material/close:")
-    described = "Simulated predictions of two models for 300 donors from 4 hospitals."
-    switch = Form(f"{page}.{upload.file_id if upload else 'none'}")  # a new upload turns it off
-    if switch.flag("example", "Use the example table", described):
-        name, key = EXAMPLE, "example"
-        content = drawing.remembered("example", None, lambda: ts.example().to_csv(index=False).encode())
-    elif upload is not None:
-        name, key, content = upload.name, upload.file_id, upload.getvalue()
-    else:
+def hold(page: str, uploads: tuple[Upload, ...]) -> None:
+    st.session_state[f"{page}.held"] = uploads
+
+
+def ask_for_table(page: str, label: str, help: str, examples: Mapping[str, Example] = PLAIN) -> Source | None:
+    """An upload or an example, or None until there is one that can be read."""
+    form, limit = Form(page), st.get_option("server.maxUploadSize")
+    uploads = ask_for_files(f"{page}.held", label, help, on_change=partial(_changed, page))
+    if not (uploads or form.get("example")):
+        kinds = f"CSV, TSV, Excel, Parquet or JSON Lines, up to {limit:,} MB."
+        st.caption(f"{kinds} It is held in memory for your visit alone.")
+    example = None
+    if form.flag("example", "Use the example table", "The examples are simulated. No real person is in them."):
+        titles = {name: each.title for name, each in examples.items()}
+        name = form.choice("which", "Example", "Each is ready to run.", titles) if len(titles) > 1 else "cohort"
+        example, uploads = examples[name], (examples[name].upload(f"example.{name}"),)
+        for keyword, start in example.starts.items():
+            choices().values.setdefault(f"{page}.{uploads[0].key}.{keyword}", start)
+    elif not uploads:
+        if form.get("read"):
+            st.warning(escaped(f"A reload drops the file, but your choices are kept. Upload {form.get('file')} again."))
         return None
 
-    form, notice = Form(f"{page}.{key}.reading"), st.container()
-    if key != "example":
-        with fold("How to read the file"):
-            _reading_inputs(form)
-    with notice, drawing.messages(form):
-        outline = drawing.remembered(
-            f"{page}.{key}.outline", form.given, lambda: _outline(_named(name, content), form.given)
-        )
-        return Source(name, content, key, form, outline)
+    reading, notice = Form(f"{page}.{'example.' * bool(example)}reading"), st.container()
+    if not example and form.get("read") != uploads[0].key:
+        _carry_options(form, reading, uploads[0])
+    with fold("How to read the file", expanded=bool(_options_in(reading))):
+        _ask_how_to_read(reading)
+    with notice, drawing.messages(reading):
+        outline = _outline(page, uploads[0], reading.given)
+        if not example:
+            form.set("columns", outline.key)
+        return Source(uploads, dict(reading.given), example, page, reading, outline)
     return None
 
 
-def show_preview(source: Source) -> None:
-    drawing.show([source.outline.preview])
+def offer_examples(page: str, examples: Mapping[str, Example]) -> None:
+    def use(name: str) -> None:
+        Form(page).set("example", True)
+        Form(page).set("which", name)
+
+    st.caption("Or try an example:")
+    with st.container(horizontal=True, key="examples"):
+        for name, each in examples.items():
+            st.button(each.title, help=each.about, on_click=use, args=(name,))
 
 
-def ask_for_positive(form: Form, source: Source, outcome: str | None) -> None:
-    """Asks which label is the event, unless the coding says so."""
-    labels = source.labels(outcome)
-    if len(labels) == 2 and set(labels) not in ({0, 1}, {-1, 1}):
-        help = "The outcome that counts as an event."
-        form.within(str(outcome)).one_of("pos_label", "Positive class", help, labels, blank="Choose")
+def _changed(page: str) -> None:
+    """Nothing that came from the old file stays behind, and a new one takes the example's place."""
+    for slot in map(str, list(st.session_state)):
+        if slot.startswith(f"{page}.read.") or (slot.startswith(f"{page}.") and slot.endswith(".result")):
+            del st.session_state[slot]
+    if held(page):
+        Form(page).set("example", False)
+    else:
+        Form(page).set("read", None)
 
 
-def ask_for_rows(form: Form, source: Source) -> None:
-    """Asks which rows to score. A table that marks its test rows starts on those."""
-    found = source.outline.partitions
-    help = "The column that says which rows built the model and which test it."
-    name = form.one_of("partition", "Training and test rows", help, source.outline.columns, list(found))
-    if name := name or next(iter(found), None):
-        form.given["partition"] = name
-        parts = {None: "Choose"} | {str(label): f"Those marked {label}" for label in source.labels(name)}
-        start = next((part for part in parts if str(part).casefold() == str(found.get(name)).casefold()), None)
-        help = "Rows that built the model would flatter it."
-        form.within(name).choice("part", "Rows to evaluate", help, parts | {"all": "All rows"}, start)
+def _outline(page: str, upload: Upload, options: Mapping[str, Any]) -> Outline:
+    return drawing.remembered(f"{page}.read.outline", (upload, dict(options)), lambda: outline_of(upload, options))
 
 
-def ask_for_kind(form: Form) -> None:
-    kinds = {None: "Tell from the data", "probabilities": "Probabilities", "scores": "Raw scores", "labels": "Labels"}
-    form.choice("pred_kind", "Kind of prediction", "Needed only where the data leave it open.", kinds)
+def _options_in(reading: Form) -> dict[str, Any]:
+    kept = choices().under(f"{reading.scope}.")
+    options = {name.rpartition(".")[2]: value for name, value in kept.items() if value not in (None, "")}
+    return {name: value for name, value in options.items() if name != "asked"}
 
 
-def _named(name: str, content: bytes) -> io.BytesIO:
-    file = io.BytesIO(content)
-    file.name = name
-    return file
+def _carry_options(form: Form, reading: Form, upload: Upload) -> None:
+    """A corrected file is read as the last one was. In another table, a decimal comma could change every number."""
+    corrected = form.get("file") == upload.name
+    if (options := _options_in(reading)) and form.get("columns"):
+        with suppress(ts.InputError):
+            corrected = _outline(form.scope, upload, options).key == form.get("columns")
+    if not corrected:
+        form.set("columns", None)
+        for name in choices().under(f"{reading.scope}."):
+            del choices().values[name]
+    form.set("file", upload.name)
+    form.set("read", upload.key)
 
 
-def _reading_inputs(form: Form) -> None:
+def _ask_how_to_read(form: Form) -> None:
     ask = {None: "Ask if unclear"}
     form.text("sheet", "Excel sheet", "The sheet's name, if the workbook has several.")
-    form.text("columns", "Name of any column", "Shows where the header is, when titles stand above it.")
+    form.number("header", "Header row", "The row that holds the columns' names, from 1.", step=1, blank="Find it")
     form.choice("decimal", "Decimal mark", "Settles how 1,234 is read.", ask | {".": "Point: 0.5", ",": "Comma: 0,5"})
-    form.text("date_format", "How dates are written", "Such as %d/%m/%Y, or excel for day numbers.", "%d/%m/%Y")
+    help = "Such as %d/%m/%Y, or excel for day numbers."
+    form.text("date_format", "How dates are written", help, "Ask if unclear")
     meanings = {"missing": "A missing value", "text": "A label, such as North America"}
     form.choice("na", "What NA means", "Applies to ids and labels.", ask | meanings)
     meanings = {"same": "The same id", "distinct": "Different ids"}
     form.choice("lookalikes", "What a1 and A1 are", "For ids that differ only in case or spaces.", ask | meanings)
-    form.text("encoding", "Text encoding", "Only for text that is not UTF-8, UTF-16 or Windows-1252.", "shift_jis")
-
-
-def _nested(table: Any) -> list[str]:
-    """The paths into columns that hold JSON."""
-    holders = table.select_dtypes(["str", "object"]).head(PREVIEW_ROWS)
-    return [path for name, cells in holders.items() for path in paths_in(cells, name) if path not in table.columns]
-
-
-def _outline(file: io.BytesIO, options: Mapping[str, Any]) -> Outline:
-    table = ts.read_table(file, **options)
-    head = (
-        table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-        .astype(object)
-        .fillna("")
-        .map(lambda cell: str(cell).removesuffix(" 00:00:00")[:40])
-    )
-    caption = f"The first rows of {file.name}: {counted(len(table), 'row')}, {counted(table.shape[1], 'column')}."
-    return Outline(
-        rows=len(table),
-        columns=[*table.columns, *_nested(table)],
-        numeric=list(table.select_dtypes("number").columns),
-        dates=[
-            name for name in table.columns if table[name].dtype.kind == "M" or re.search("date|time|year", name.lower())
-        ],
-        unique=[name for name in table.select_dtypes(["str", "integer"]).columns[:3] if table[name].is_unique],
-        likely=(likely := ts.suggest_columns(table)),
-        partitions={each.name: each.test_label for each in find_partitions(table) if each.needs_choice},
-        likely_long=(*likely.get("model", ()), *likely.get("item", ())),
-        preview=Table(list(head.columns), head.to_numpy().tolist(), caption, text_columns=0),
-    )
+    help = "Such as shift_jis. Only for text that is not UTF-8, UTF-16 or Windows-1252."
+    form.text("encoding", "Text encoding", help, "Find it")
+    if form.asked("max_megabytes"):
+        form.number("max_megabytes", "Most MB once unpacked", "The table must fit in memory.", step=1000, blank="1,000")

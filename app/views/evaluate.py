@@ -1,36 +1,34 @@
 """Evaluate: from locked predictions to intervals and a report."""
 
-from functools import partial
-
 import streamlit as st
 
 from ui import drawing
-from ui.evaluate.inputs import ask_for_columns
-from ui.evaluate.models import ask_for_models
+from ui.evaluate.inputs import ask_for_evaluation
 from ui.evaluate.results import show_report
-from ui.evaluate.work import evaluated, recipe_for
+from ui.examples import TO_EVALUATE
 from ui.form import Form
-from ui.source import ask_for_table, show_preview
+from ui.source import ask_for_table, offer_examples
+from ui.table_page import frame, respond
 
-drawing.heading("Evaluate", "Put honest intervals on a model's final results.")
-inputs, results = st.columns([1, 2.2], gap="large")
+inputs, results = frame()
 with inputs:
-    source = ask_for_table("evaluate", "Test results", "One row for each prediction, with its true outcome.")
+    drawing.heading("Evaluate", "Put honest intervals on a model's final results.")
+    help = "One row for each prediction, with its true outcome."
+    source = ask_for_table("evaluate", "Test results", help, TO_EVALUATE)
 if source is None:
-    results.info(
-        "Upload a table with one row for each prediction: the true outcome, the model's output and, if rows share "
-        "one, the patient or donor. Or try the example."
-    )
-    st.stop()
-
-form = Form(f"evaluate.{source.key}")
-with inputs:
-    source = ask_for_models(form, source)
-    lacking = ask_for_columns(form, source)
-with results, drawing.messages(form, source.form):
-    prompt = lacking or "The columns are suggestions. Check them, and above all the independent unit."
-    work = partial(evaluated, source, form.given)
-    if report := drawing.on_request(form, source.state, "Evaluate", prompt, work, ready=not lacking):
-        show_report(report, recipe_for(source, form.given))
-    else:
-        show_preview(source)
+    with results:
+        st.info(
+            "Upload a table with one row for each prediction: the true outcome, the model's output and, if rows share "
+            "one, the patient or donor."
+        )
+        offer_examples("evaluate", TO_EVALUATE)
+else:
+    form = Form(source.scope)
+    with inputs:
+        request = ask_for_evaluation(form, source)
+    action, prompt = "Evaluate", "Check the columns, and above all the independent unit."
+    if logged := not isinstance(request, str) and request.lock is not None:
+        action = "Evaluate, and log this look"
+        prompt = "Check every input first. After this look, other predictions or options make the test set unfair."
+    with results:
+        respond(form, source, request, show_report, action, prompt, logged)

@@ -54,7 +54,7 @@ def test_a_table_is_uploaded_and_its_report_downloaded(open_page, saved):
     expected = ts.evaluate(table, y="y", pred="p", cluster="donor", site="hospital", by="sex")["auc"]
     shown = answer(page)
     assert f"{expected.low:.3f} to {expected.high:.3f}" in shown
-    page.get_by_role("tab", name="Sites").click()
+    page.get_by_role("tab", name="Hospitals").click()
     page.locator(".ytick", has_text="<i>North</i>").wait_for()
     page.get_by_role("cell", name="<i>North</i>").wait_for()
     assert f"{expected.low:.3f} to {expected.high:.3f}" in downloaded(page, "Report").decode()

@@ -11,7 +11,7 @@ def test_a_gate_and_a_trend_reach_the_page_and_the_offered_calls(visit):
     visitor = visit("evaluate").set("Use the example table", True).set("Site", None).set("Metrics", ["auc"])
     visitor.set("Require", "auc").press("Evaluate")
     assert "cannot read 'auc'" in visitor.errors[0]
-    visitor.set("Require", "auc>=0.7; auc>=0.75 in every subgroup;").set("Monitor by this date", "date")
+    visitor.set("Require", "auc>=0.7; auc>=0.75 in every subgroup;").set("Date", "date")
     visitor.set("Results for each", "year").set("Reference period", "2023").press("Evaluate")
     assert visitor.answer.startswith("Not passed: auc >= 0.75 in every subgroup is undecided.")
     assert [row[-1] for row in visitor.rows[:4]] == ["Verdict", "shown", "undecided", "shown"]

@@ -36,7 +36,7 @@ def test_suggestions_wait_for_confirmation_and_a_changed_input_hides_the_old_res
 
 
 def test_the_naive_interval_stands_beside_the_honest_one(example):
-    example.set("Site", None).press("Evaluate")
+    example.set("Site", None).press("Evaluate").open("evaluate.tab", "All metrics")
     start = next(place for place, row in enumerate(example.rows) if "Ignoring donors" in row)
     auc = example.rows[start + 1]
     honest = ts.interval("auc", EXAMPLE["y"], EXAMPLE["p"], cluster=EXAMPLE["donor"])
@@ -45,12 +45,12 @@ def test_the_naive_interval_stands_beside_the_honest_one(example):
 
 
 def test_each_part_of_the_report_has_its_tab(example):
-    example.set("Predictions", ["p", "p_simple"]).press("Evaluate")
+    example.set("Predictions", ["p", "p_simple"]).press("Evaluate").open("evaluate.tab", "All metrics")
     assert sum("Ignoring donors" in row for row in example.rows) == 2
-    for tab, text, figures in [("Comparison", "minus", 0), ("Sites", "North", 1), ("Subgroups", "female", 1)]:
+    for tab, text, figures in [("Comparison", "minus", 0), ("Hospitals", "North", 1), ("Subgroups", "female", 1)]:
         assert text in example.open("evaluate.tab", tab).text
         assert len(example.app.get("plotly_chart")) == figures
-    assert len(example.open("evaluate.tab", "Figures").app.get("plotly_chart")) == 4
+    assert len(example.open("evaluate.tab", "Curves").app.get("plotly_chart")) == 4
     assert list(reproduced(example).models) == ["p", "p_simple"]
 
 
@@ -91,7 +91,7 @@ def test_scores_of_two_systems(visit):
     table = pd.DataFrame({"passage": np.arange(120) // 4, "old": marks[0], "new": marks[1]})
     table.to_csv("marks.csv", index=False)
     visitor = visit("evaluate").upload("marks.csv", Path("marks.csv").read_bytes())
-    report = reproduced(visitor.set("Scores", ["new", "old"]).press("Evaluate"))
+    report = reproduced(visitor.set("The table holds", "scores").set("Scores", ["new", "old"]).press("Evaluate"))
     assert report.comparisons["new"]["mean"].estimate == pytest.approx(marks[1].mean() - marks[0].mean())
 
 
@@ -105,6 +105,14 @@ def test_class_probabilities(visit):
         visitor.set(f"Probability of {label}", f"p{label}")
     right = table[["pa", "pb", "pc"]].to_numpy().argmax(axis=1) == np.arange(90) % 3
     assert reproduced(visitor.press("Evaluate"))["accuracy"].estimate == pytest.approx(right.mean())
+
+
+def test_several_classes_open_on_their_confusion_matrix(visit):
+    table = ts.example("classes")
+    counts = pd.crosstab(table["subtype"], table["predicted"])
+    rows = visit("evaluate").press("Several classes").press("Evaluate").rows
+    shown = [[cell.partition(" ")[0] for cell in row] for row in rows]
+    assert all([label, *map(str, own)] in shown for label, own in counts.iterrows())
 
 
 def test_independence_is_never_assumed(visit):
@@ -177,7 +185,7 @@ def test_users_text_stays_text(visit):
     table = EXAMPLE.rename(columns={"p": name}).replace({"North": "<b>North</b>"})
     table.to_csv("it's.csv", index=False)
     visitor = visit("evaluate").upload("it's.csv", Path("it's.csv").read_bytes())
-    visitor.set("Predictions", [name]).press("Evaluate").open("evaluate.tab", "Sites")
+    visitor.set("Predictions", [name]).press("Evaluate").open("evaluate.tab", "Hospitals")
     assert name in visitor.answer
     assert "<b>North</b>" in visitor.text
     assert "<img" not in visitor.markup
@@ -195,5 +203,5 @@ def test_folds_are_offered_only_where_the_table_has_them(visit):
     assert "not a fixed model" in visitor.text, visitor.errors
     visitor.open("evaluate.tab", "Methods and code")
     assert visitor.run_python()["report"]["auc"].fold_factor == 2
-    visitor.set("Cross-validation fold", None).set("Rows to evaluate", "all").press("Evaluate")
+    visitor.set("Cross-validation fold", False).set("Rows to evaluate", "all").press("Evaluate")
     assert "--no-fold" in visitor.code("bash") and "this fixed model" in visitor.run_commands()[0]

@@ -20,7 +20,7 @@ def reproduced(visitor, output="testsize_example_split.csv"):
     """The table for download, once the offered Python and commands are known to write the same files."""
     assert visitor.answer, visitor.errors
     state = visitor.app.session_state
-    (outcome,) = [held[1] for key, held in state.items() if key.endswith(".split.result")]
+    (outcome,) = [held[1] for key, held in state.items() if key.startswith("split.") and key.endswith(".result")]
     visitor.open("split.tab", "Methods and code")
     for by_python in (True, False):
         if by_python:
@@ -117,10 +117,30 @@ def test_a_cutoff_must_be_typed(example):
     assert all(button.disabled for button in example.app.button if button.label == "Split")
 
 
-def test_an_impossible_size_gets_the_librarys_message(example):
-    with pytest.raises(ts.InputError) as refusal:
-        ts.split(EXAMPLE, cluster="donor", site="hospital", y="y", test=1.5)
-    assert str(refusal.value) in example.set("Test share", 1.5).press("Split").errors[0]
+def test_an_impossible_size_gets_the_librarys_message_in_the_pages_words(example):
+    (message,) = example.set("Test share", 1.5).press("Split").errors
+    assert "“Test share”" in message and "“A number of rows”" in message and "test_rows" not in message
+
+
+def test_a_split_is_compared_with_a_sample_from_real_use(visit):
+    ts.split(EXAMPLE, cluster="donor", rng=0).add_to(EXAMPLE).to_csv("parts.csv", index=False)
+    EXAMPLE[EXAMPLE["sex"] == "male"].to_csv("served.csv", index=False)
+    visitor = visit("split").upload("parts.csv", Path("parts.csv").read_bytes())
+    assert visitor.set("Compare with a sample from real use", True).button("Audit").disabled
+    visitor.set("Sample from real use", ("served.csv", Path("served.csv").read_bytes(), "text/csv")).press("Audit")
+    assert "against deployment" in visitor.text
+    audit = visitor.open("audit.tab", "Methods and code").run_python()["audit"]
+    assert audit.deployment and json.loads(visitor.run_commands("--json")[0]) == json.loads(audit.to_json())
+
+
+def test_a_table_with_an_old_split_and_no_id_is_split_and_locked(visit):
+    old = EXAMPLE.drop(columns="aliquot").assign(partition=np.where(EXAMPLE.index % 5, "train", "test"))
+    old.to_csv("old.csv", index=False)
+    visitor = visit("split").upload("old.csv", Path("old.csv").read_bytes())
+    table = reproduced(visitor.set("It is already split: only audit it", False).press("Split"), "old_split.csv")
+    assert list(table["partition_previous"]) == list(old["partition"])
+    locked = json.loads(Path("manifest.json").read_text())["rows"]["test"]
+    assert locked == list(table.loc[table["partition"] == "test", "row_id"])
 
 
 def test_folds_without_a_test_set(example):

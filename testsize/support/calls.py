@@ -62,6 +62,10 @@ def as_flags(keywords: Mapping[str, Any]) -> Iterator[str]:
             yield shlex.join([f"--{keyword.replace('_', '-')}", *map(str, words)])
 
 
+def bounds_as_flag(bounds: tuple[Any, Any]) -> tuple[Any, ...]:
+    return tuple(open_end if end is None else end for end, open_end in zip(bounds, ("-inf", "inf"), strict=True))
+
+
 def plan_call(start: str, arguments: Mapping[str, Any], pilot: bool) -> str:
     metric, rest = _metric_apart(arguments)
     return python_call(start, *metric, **rest, **({"pilot": Expression("pilot")} if pilot else {}))
@@ -89,9 +93,7 @@ def _as_typed(arguments: Mapping[str, Any]) -> dict[str, Any]:
         elif name == "paired":
             flags["paired" if value else "unpaired"] = True
         elif name == "bounds":
-            flags[name] = tuple(
-                open_end if end is None else end for end, open_end in zip(value, ("-inf", "inf"), strict=True)
-            )
+            flags[name] = bounds_as_flag(value)
         else:
             flags[name] = ",".join(map(repr, value)) if name == "risks" and isinstance(value, list) else value
     return flags

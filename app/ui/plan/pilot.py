@@ -14,13 +14,12 @@ from testsize.support.calls import Expression, literal, python_call
 from testsize.support.wording import listed
 from ui import drawing
 from ui.choices import choices
-from ui.evaluate.follow_up import ask_for_follow_up
-from ui.evaluate.inputs import ask_for_missing, ask_for_right_mark, ask_for_unit
+from ui.columns import OF_RESULTS, Inputs
 from ui.form import Form
 from ui.plan.interview import metrics_in
 from ui.plan.questions import OTHER_RATE, QUESTIONS
 from ui.recipe import Recipe
-from ui.source import Source, ask_for_kind, ask_for_positive, ask_for_rows, ask_for_table
+from ui.source import Source, ask_for_table, held, hold
 
 OPTIONS = (
     "pos_label",
@@ -49,21 +48,21 @@ class Pilot:
 
 def put_back(pilot: Pilot | None) -> None:
     """Shows this pilot's table and choices in the inputs, or no table."""
-    st.session_state["pilot.held"] = pilot and pilot.table
-    choices().values |= pilot.chosen if pilot else {"pilot.none.example": False}
+    hold("pilot", pilot.table if pilot else ())
+    choices().values |= pilot.chosen if pilot else {"pilot.example": False}
 
 
 def use_example() -> None:
-    st.session_state["pilot.held"] = None
-    choices().values["pilot.none.example"] = True
+    hold("pilot", ())
+    Form("pilot").set("example", True)
 
 
 def shows_example() -> bool:
-    return bool(choices().values.get("pilot.none.example"))
+    return bool(Form("pilot").get("example"))
 
 
 def has_table() -> bool:
-    return shows_example() or st.session_state.get("pilot.held") is not None
+    return shows_example() or bool(held("pilot"))
 
 
 def ask_for_pilot(answers: Mapping[str, Any]) -> Pilot | str:
@@ -72,11 +71,11 @@ def ask_for_pilot(answers: Mapping[str, Any]) -> Pilot | str:
     source = ask_for_table("pilot", "Pilot results", "Outcomes and predictions for rows that did not train the model.")
     if source is None:
         return "Upload the pilot table, or try the example. A link never carries a table."
-    metrics, form = metrics_in(answers), Form(f"pilot.{source.key}")
+    metrics, form = metrics_in(answers), Form(source.scope)
     if lacking := _ask_for_columns(form, source, answers, metrics):
         return lacking
     with drawing.messages(form, source.form):
-        inputs = metrics[0], form.given, source.options
+        inputs = metrics[0], form.given, source
         pilot = drawing.remembered(f"{form.scope}.result", inputs, lambda: _measured(source, metrics[0], form))
         notes = [str(pilot.result.study.scored), *pilot.result.notes]
         st.caption(escaped(" ".join(["In the pilot:", drawing.lead_of(describe(pilot.result)).text, *notes])))
@@ -89,10 +88,11 @@ def _ask_for_columns(form: Form, source: Source, answers: Mapping[str, Any], met
     role, noun = ("y", "Scores") if METRICS[metrics[0]].of_scores else ("pred", "Predictions")
     if of_ratios := METRICS[metrics[0]].of_ratios:
         role, noun = "y", "Numerators"
+    inputs = Inputs(form, source, OF_RESULTS)
     if role == "pred":
         y = form.one_of("y", "True outcome", "What really happened to each row.", columns, likely["y"], "Choose")
-        if not ask_for_follow_up(form, source, y, blank="None: not a time to an event"):
-            ask_for_positive(form, source, y)
+        if not inputs.ask_for_follow_up():
+            inputs.ask_for_positive(y)
     help = "Model A first, and then model B." if models == 2 else "The model's output for each row."
     chosen = form.within(f"{role}{models}").some_of(role, noun, help, columns, likely[role][:models], "Choose")
     if of_ratios:
@@ -100,18 +100,19 @@ def _ask_for_columns(form: Form, source: Source, answers: Mapping[str, Any], met
         if not 1 <= len(form.some_of("denominator", "Denominator", help, columns, blank="Choose")) <= models:
             return "Choose the pilot's denominator: one column, or one for each model."
     elif role == "y":
-        ask_for_right_mark(form, source, chosen)
-    has_unit = ask_for_unit(form, source)
-    ask_for_rows(form, source)
+        inputs.ask_for_right_mark(chosen)
+    has_unit = inputs.ask_for_unit()
+    inputs.ask_for_rows()
     if answers["who"] == "sites":
         form.one_of("site", "Site", "Shows how much the sites differ.", columns, likely["site"])
     if any(METRICS[name].takes_threshold for name in metrics):
-        form.number("threshold", "Threshold", "Predictions from this value up are called positive.", blank="0.5")
+        inputs.ask("threshold")
     for name in filter(None, map(OTHER_RATE.get, metrics)):
         form.number(name, QUESTIONS[name].label, QUESTIONS[name].help, blank=QUESTIONS[name].blank or "")
     if role == "pred":
-        ask_for_kind(form)
-    ask_for_missing(form)
+        inputs.ask("pred_kind")
+    inputs.ask("nan_policy")
+    inputs.ask_for_rest()
     if "y" not in form.given or len(chosen) != models:
         marks = " For marks such as right or wrong, pick the metric “Mean score or loss”." * (role == "pred")
         return f"Choose the pilot's columns. “{noun}” takes {'two' if models == 2 else 'one'}.{marks}"
@@ -147,10 +148,12 @@ def _measured(source: Source, metric: str, form: Form) -> Pilot:
 
     named = {name: written(column) for name, column in groups.items()}
     call = python_call(f"pilot = ts.{function}", metric, *map(written, values), **named, **options)
-    flags = {"pilot": source.path, **given, **source.options} | ({} if "cluster" in given else {"independent": True})
+    flags = {"pilot": source.paths[0], **given, **source.options} | (
+        {} if "cluster" in given else {"independent": True}
+    )
     recipe = source.recipe("table = ts.read_table", reading) + Recipe([call])
     words = {"Pilot table": source.name} | {
         f"Pilot: {form.fields[name].label}": listed(value) if isinstance(value, list) else str(value)
         for name, value in given.items()
     }
-    return Pilot(st.session_state.get("pilot.held"), recipe, result, flags, choices().under("pilot."), words)
+    return Pilot(held("pilot"), recipe, result, flags, choices().under("pilot."), words)

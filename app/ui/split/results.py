@@ -1,8 +1,5 @@
 """A split or an audit on the page."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import streamlit as st
 
 import testsize as ts
@@ -11,48 +8,48 @@ from testsize.display.markdown import escaped
 from testsize.display.pages.splitting import size_in_words
 from testsize.support.wording import listed
 from ui import drawing
-from ui.source import Source
-from ui.split.work import (
-    Outcome,
-    audit_recipe,
-    output_name,
-    split_recipe,
-)
+from ui.form import Form
+from ui.split.request import MANIFEST, Divided, Division, Inspection
+from ui.table_page import show_inputs_named_in
 
 
-def show_split(outcome: Outcome, source: Source, given: Mapping[str, Any]) -> None:
-    parts, document = outcome.split, describe(outcome.split)
-    lead = drawing.lead_of(document)
-    drawing.answer(lead.text)
-    _verdict(outcome.audit)
+def show_split(request: Division, form: Form, found: Divided) -> None:
+    parts, document, audited = found.split, describe(found.split), describe(found.audit)
+    show_inputs_named_in(document, form)
+    show_inputs_named_in(audited, form)
+    drawing.answer(drawing.lead_of(document).text, "caution" if parts.drawbacks else "good")
+    _verdict(found.audit)
     with st.container(horizontal=True):
-        drawing.download("Table with partitions", output_name(source), outcome.table, type="primary")
+        drawing.download("Table with partitions", request.output_name, found.table, type="primary")
         if parts.manifest:
-            drawing.download("Manifest", "manifest.json", parts.manifest.to_json)
-    if not parts.manifest and parts.test.any():
-        st.caption("Choose a row id to get a manifest, which locks the test set.")
+            drawing.download("Manifest", MANIFEST, parts.manifest.to_json)
+    if parts.manifest:
+        planned = ", with your plan" if request.planned else ""
+        st.caption(f"The manifest locks the test set{planned}. Keep it, and give it to Evaluate with the results.")
     seed = "" if parts.rng is None else f", with seed {parts.rng}"
     methods = f"The data were split with testsize {ts.__version__}{seed}. {parts.statement} {size_in_words(parts)}"
     drawing.tabs(
         "split.tab",
         {
             "Split": lambda: drawing.show(drawing.body_of(document)),
-            "Audit": lambda: drawing.show(drawing.body_of(describe(outcome.audit))),
+            "Audit": lambda: drawing.show(drawing.body_of(audited)),
             "Methods and code": lambda: drawing.reproduction(
-                f"{methods} {_audit_methods(outcome.audit)}", split_recipe(source, given)
+                f"{methods} {_audit_methods(found.audit)}", request.recipe(parts)
             ),
         },
     )
 
 
-def show_audit(audit: ts.Audit, source: Source, given: Mapping[str, Any]) -> None:
+def show_audit(request: Inspection, form: Form, audit: ts.Audit) -> None:
+    document = describe(audit)
+    show_inputs_named_in(document, form)
     _verdict(audit)
-    drawing.download_result("Audit", "audit.html", audit, type="primary")
+    drawing.download_result("Audit report", "audit.html", audit, type="primary")
     drawing.tabs(
         "audit.tab",
         {
-            "Audit": lambda: drawing.show(drawing.body_of(describe(audit))),
-            "Methods and code": lambda: drawing.reproduction(_audit_methods(audit), audit_recipe(source, given)),
+            "Audit": lambda: drawing.show(drawing.body_of(document)),
+            "Methods and code": lambda: drawing.reproduction(_audit_methods(audit), request.recipe()),
         },
     )
 
@@ -61,7 +58,7 @@ def _verdict(audit: ts.Audit) -> None:
     text = escaped(f"Audit: {audit.verdict}")
     if not audit.ok:
         st.error(text, icon=":material/error:")
-    elif not audit.complete:
+    elif not audit.passed:
         st.warning(text, icon=":material/warning:")
     elif audit.warnings:
         st.warning(

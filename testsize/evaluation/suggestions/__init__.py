@@ -30,8 +30,8 @@ def suggest_columns(table: Any) -> dict[str, list[str]]:
     dict
         For each role, a list of column names, best first. `y`, `pred`, `cluster`, `site` and `by` are always there,
         with an empty list where there is doubt. `id`, `time`, `follow_up`, `model`, `item`, `partition`, `fold` and
-        `repeat` are there only if found. So is `class_pred`, which holds each class's column of probabilities, in the
-        sorted order of the outcome's labels.
+        `repeat` are there only if found. So are `scores`, which repeats `y` where each row holds its own score, and
+        `class_pred`, which holds each class's column of probabilities, in the sorted order of the outcome's labels.
 
     Examples
     --------

@@ -32,7 +32,8 @@ def outcome_and_predictions(columns: list[Profile], is_long: bool) -> dict[str, 
     if not (outcome and predictions):  # then each row may hold its own score
         bare = [each for each in predictions if is_long and each.has("score")]
         if scores := marks or bare:
-            return {"y": sorted(scores, key=lambda each: len(each.words)), "pred": []}
+            scores = sorted(scores, key=lambda each: len(each.words))
+            return {"y": scores, "pred": [], "scores": scores}
     if outcome and not predictions:
         predictions = sole([each for each in others if each.is_only("value") and each.is_share])
     found = {"y": outcome, "pred": predictions}
