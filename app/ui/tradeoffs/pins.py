@@ -31,8 +31,7 @@ def side_by_side(planned: Planned | None) -> None:
     if planned and not state().pinned_as:
         plans["Now"] = planned
     if plans:
-        with st.container(key="pinned"):
-            drawing.show([_table(plans)])
+        drawing.show([_table(plans)])
     with st.container(horizontal=True, gap="xsmall"):
         for name, pin in pins.items():
             st.button(f"Go back to {name}", on_click=_go_back, args=(pin,))
@@ -84,7 +83,8 @@ def _table(plans: Mapping[str, Planned]) -> Table:
     for label in dict.fromkeys(label for words in stated for label in words):
         if len(set(values := [words.get(label, "") for words in stated])) > 1:
             rows.append([label, *values])
-    return Table(["", *plans], [row for row in rows if any(row[1:])], "The answers, and then the inputs that differ")
+    caption = "The answers, and then the inputs that differ"
+    return Table(["", *plans], [row for row in rows if any(row[1:])], caption, text_columns=1 + len(plans))
 
 
 def _in_words(draft: Draft, unit: str) -> dict[str, str]:
