@@ -67,6 +67,7 @@ def redraws(page, preset):
     label, start = EDITS[preset]
     button(page, preset).click()
     page.wait_for_timeout(1500)
+    answer(page)
     times = []
     for step in range(CHANGES):
         field = page.get_by_label(label, exact=True)
