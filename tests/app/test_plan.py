@@ -244,6 +244,15 @@ def test_the_likeness_is_explained_and_leads_to_a_pilot(visit):
     assert visitor.set("Assumptions come from", "stated").input("Donor likeness (ICC)").value == 0.3
 
 
+def test_a_likeness_that_gives_no_plan_is_not_quoted_as_a_size(visit):
+    visitor = visit().set(WHO, "clusters").set("Work out", "cluster_size").set("Test donors", 400)
+    assert re.search(r"rows per donor if [^,]* were 0.15, and more donors if it were 0.6", visitor.text)
+    visitor.press("Single-cell donors").set("Metric", "oe_ratio").set("Expected AUC", 0.7).set(
+        "Donor likeness (ICC)", 1
+    )
+    assert visitor.answer and "You would" not in visitor.text
+
+
 @pytest.mark.parametrize("preset", ["From a pilot", "Grouped questions", "Multi-site omics"])
 def test_costs_price_a_plan_and_do_not_change_it(visit, preset):
     visitor = visit().press(preset)

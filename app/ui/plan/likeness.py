@@ -10,6 +10,7 @@ from testsize.support.wording import counted, plural
 from ui import drawing
 from ui.plan.address import amend
 from ui.plan.planned import Planned
+from ui.plan.state import INNER_LEVELS
 
 NOTABLE = {"icc": 0.1, "site_icc": 0.02}  # a higher value to show, where the plan's own is about 0
 
@@ -64,7 +65,9 @@ def _if_otherwise(plan: ts.Plan, name: str, own: float, low: float, high: float)
     values = [min(max(float(f"{each:.2g}"), low), high) for each in (own / 2, 2 * own or NOTABLE[name])]
     table = plan.vary(name, [value for value in values if value != own], approximate=True)
     subjects = f"the {plan.nouns.for_kind('clusters' if name == 'icc' else 'sites')} likeness (ICC)", "it"
-    rows = zip(table.to_dict("records"), subjects, strict=False)
+    # Too low a likeness can contradict the other assumptions. Too high a one can put the target out of reach.
+    made = table[table["error"].isna() | ((table[name] > own) & (plan.solved_for in INNER_LEVELS))]
+    rows = zip(made.to_dict("records"), subjects, strict=False)
     cases = ", and ".join(f"{_outcome(plan, row)} if {subject} were {row[name]:.3g}" for row, subject in rows)
     return cases and f"You would {'get' if plan.solved_for in ('margin', 'power') else 'need'} {cases}."
 

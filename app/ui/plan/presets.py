@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from ui.choices import choices
 from ui.plan import links
 from ui.plan.address import load, state
 from ui.plan.pilot import shows_example, use_example
@@ -72,6 +73,7 @@ def _opened(preset: Preset) -> Draft:
 
 
 def start_from(preset: Preset) -> None:
+    choices().opened.clear()  # the folds that the last plan opened
     load(Draft(_opened(preset).entered))
     if state().draft.piloted:
         use_example()

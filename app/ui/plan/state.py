@@ -11,6 +11,7 @@ from ui.plan.pilot import Pilot
 from ui.plan.questions import COSTS, PILOTS, QUESTIONS, SIMULATION, Answer, Answers, Question
 
 PIN_NAMES = "ABCDE"
+INNER_LEVELS = ("cluster_size", "clusters_per_site")
 OF_ONE_METRIC = ("expected", "expected_b", "margin", "bound", "noninferiority", "censoring", "sd")
 
 
@@ -116,5 +117,4 @@ class PlanState:
 
 def inner_sizes(plan: ts.Plan) -> dict[str, Any]:
     """Spelled out, since a pilot fills in only those that nothing else could be solving for."""
-    names = [name for name in ("cluster_size", "clusters_per_site") if name != plan.solved_for]
-    return {name: getattr(plan, name) for name in names}
+    return {name: getattr(plan, name) for name in INNER_LEVELS if name != plan.solved_for}
