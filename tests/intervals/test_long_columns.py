@@ -76,20 +76,21 @@ def test_every_form_of_text_ids_gives_the_interval_of_their_numbers(prefix):
     assert ts.interval("mean", score, cluster=gappy, nan_policy="omit").dropped == 1
 
 
-def test_a_report_is_the_same_with_numpys_sums(monkeypatch):
+def test_a_report_is_the_same_in_one_thread_and_with_numpys_sums(monkeypatch):
     random = np.random.default_rng(2)
     p = expit(random.normal(-1, 1, 2 * ROWS + 3000))
     table = {"y": random.random(len(p)) < p, "p": p, "donor": random.integers(300, size=len(p))}
     table["sex"] = random.integers(2, size=len(p))
 
-    def numbers():
-        report = ts.evaluate(table, y="y", pred="p", cluster="donor", by="sex", threshold=[0.2, 0.4])
+    def numbers(n_jobs):
+        report = ts.evaluate(table, y="y", pred="p", cluster="donor", by="sex", threshold=[0.2, 0.4], n_jobs=n_jobs)
         return report.to_frame()[["estimate", "low", "high"]].to_numpy()
 
-    compiled = numbers()
+    compiled = numbers(2)
+    assert np.array_equal(compiled, numbers(1))
     monkeypatch.setattr(arrays, "WORTH_COMPILING", np.inf)
     monkeypatch.setattr(units, "BLOCK", np.inf)
-    assert compiled == pytest.approx(numbers(), rel=1e-9)
+    assert compiled == pytest.approx(numbers(1), rel=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ def _pairs(ctx: click.Context, option: click.Parameter, values: Sequence[str]) -
 )
 @click.option("--n-resamples", type=int, help="For a bootstrap. 2000 by default.")
 @click.option("--rng", type=int, metavar="SEED", help="For a bootstrap.")
-@click.option("--n-jobs", type=int, help="Threads for a bootstrap.")
+@click.option("--n-jobs", type=int, help="Threads for a bootstrap, or for a large table's subgroups.")
 @click.option("--fold", metavar="COL", help="Each row's fold, if the predictions are from cross-validation.")
 @click.option("--repeat", metavar="COL", help="With --fold, each row's repeat.")
 @click.option("--no-fold", is_flag=True, help="Say that one model made the predictions, though a column holds folds.")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,12 +23,15 @@ from testsize.metrics.estimands import Gap, statistic_of
 from testsize.metrics.units import Subset
 from testsize.support.errors import InputError, UndefinedMetricError
 from testsize.support.messages import Option
+from testsize.support.parallel import run_threads, thread_count
 from testsize.support.progress import tracked
 
 MOST_SUBGROUPS = 200
 MOST_INFLUENTIAL = 5
 ROUGH_DF = 5
 SUBGROUP_MARGIN = 0.1  # for a metric without units; for one with units, this many times two row SDs
+THREADS_FROM = 200_000  # rows; with fewer, most of a subgroup's time is Python's own
+MOST_ROWS_AT_ONCE = 16_000_000  # each thread works on a copy of the rest, at about 100 bytes a row
 CLASS_METRICS = [METRICS[name] for name in ("ppv", "sensitivity", "f1", "auc")]
 
 
@@ -102,22 +106,31 @@ def by_subgroups(
     own_settings, gap_settings = adjusted(len(members)), adjusted(1 if len(members) == 2 else len(members))
     if settings.method in CLASSICAL_METHODS:
         gap_settings = replace(gap_settings, method="auto")
-    for name, rows in tracked(members.items(), len(members), "Subgroups"):
+
+    def findings_of(name: str) -> list[Finding]:
+        rows = members[name]
         group, rest = study.take(rows), np.delete(np.arange(len(study)), rows)
-        part, sides = (
-            Slice.of(group, SUBGROUP, name, column),
-            (group.samples[model.place], study.samples[model.place].take(rest)),
-        )
-        subsets = Subset(rows), Subset(rest)
-        found = [attempt(estimate, metric, group, own_settings, model.place) for metric in model.metrics]
-        more = _more_needed(part, found[0], overall, target)
-        for metric, own in zip(model.metrics, found, strict=True):
-            yield model.finding(part, metric, own, more_clusters=more)
-        for metric, own in zip(model.metrics, found, strict=True):
+        part, subsets = Slice.of(group, SUBGROUP, name, column), (Subset(rows), Subset(rest))
+        sides = group.samples[model.place], study.samples[model.place].take(rest)
+        results = [attempt(estimate, metric, group, own_settings, model.place) for metric in model.metrics]
+        more, pairs = _more_needed(part, results[0], overall, target), list(zip(model.metrics, results, strict=True))
+        found = [model.finding(part, metric, own, more_clusters=more) for metric, own in pairs]
+        for metric, own in pairs:
             gap: Entry = Undefined(metric.name, "The group has no interval of its own.")
             if isinstance(own, Interval):
                 gap = estimate_derived(Gap(metric, sides, subsets), study, gap_settings)
-            yield model.finding(part, metric, gap, minus_rest=True)
+            found.append(model.finding(part, metric, gap, minus_rest=True))
+        return found
+
+    return chain.from_iterable(run_threads(findings_of, list(members), _threads(model), "Subgroups"))
+
+
+def _threads(model: ModelOnStudy) -> int:
+    """A bootstrap has threads of its own, and a user's metric may not bear any."""
+    rows, settings = len(model.study), model.settings
+    if rows < THREADS_FROM or settings.method != "auto" or not all(metric.declared for metric in model.metrics):
+        return 1
+    return min(thread_count(settings.n_jobs), max(MOST_ROWS_AT_ONCE // rows, 1))
 
 
 def _more_needed(part: Slice, own: Entry, overall: Entry, target: float | None) -> int:

@@ -98,7 +98,7 @@ def interval(
         "wilson" or "exact". With `fold`, "corrected_t" is Nadeau and Bengio's.
     n_resamples, rng, n_jobs
         For a bootstrap: the number of resamples (2,000 by default), a seed or NumPy generator, and the number of
-        threads, which changes no result.
+        threads, which changes no result. A large report's subgroups use those threads too.
 
     Returns
     -------

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from testsize.intervals.design import Design, Spread
 from testsize.intervals.limits import limits
@@ -17,6 +16,7 @@ from testsize.metrics.estimands import Estimand, Paired
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.totals import Rate
 from testsize.support.arrays import Floats
+from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.wording import counted
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from testsize.metrics.losses import refuse_impossible
 from testsize.metrics.statistic import Statistic
 from testsize.metrics.units import Units
 from testsize.support.arrays import Counts, Floats, Ints, blocks, blockwise, dot, log_odds
+from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.messages import Option
 from testsize.support.wording import counted

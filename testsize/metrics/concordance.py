@@ -4,7 +4,6 @@ A row with a competing event never has the event, so it counts as later than all
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from testsize.metrics.ranking import Auc, falling_order
 from testsize.metrics.statistic import Statistic
 from testsize.metrics.units import Units
 from testsize.support.arrays import Counts, Floats, Ints, effective_count, run_numbers
+from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.messages import Option
 

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from testsize.metrics.totals import Mean, Rate
 from testsize.metrics.units import Subset, Units
 from testsize.metrics.within_folds import within_folds
 from testsize.support.arrays import Floats, dot
+from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from copy import copy
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -21,6 +21,7 @@ from testsize.metrics.losses import ObservedOverExpected
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.units import Subset, Units, rows_as_units
 from testsize.support.arrays import Counts, Floats
+from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.messages import Option
 

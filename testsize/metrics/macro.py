@@ -1,7 +1,6 @@
 """The plain average of a binary metric over the classes, each against the rest."""
 
 from collections.abc import Iterable
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from testsize.metrics.classification import Builder
 from testsize.metrics.statistic import Combined
 from testsize.metrics.units import Units
 from testsize.support.arrays import Counts, Floats, Ints
+from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 
 

@@ -1,7 +1,5 @@
 """AUC and average precision. Rows are sorted once, and no cluster needs a pass of its own."""
 
-from functools import cached_property
-
 import numpy as np
 
 from testsize.inputs.outcomes import Sample
@@ -10,6 +8,7 @@ from testsize.kernels.draws import resampled_totals
 from testsize.metrics.statistic import Statistic, Tail
 from testsize.metrics.units import Units
 from testsize.support.arrays import WORTH_COMPILING, Counts, Flags, Floats, Ints, blockwise, dot, effective_count
+from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 
 

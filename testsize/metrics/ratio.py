@@ -1,7 +1,6 @@
 """One total over another, such as a word error rate or the cost of a solved task."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from testsize.metrics.statistic import Tail
 from testsize.metrics.totals import Totals
 from testsize.metrics.units import Units
 from testsize.support.arrays import dot
+from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.messages import Option
 

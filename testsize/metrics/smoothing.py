@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from scipy.special import expit
@@ -13,6 +13,7 @@ from testsize.kernels.draws import resampled_totals
 from testsize.metrics.statistic import Noise, Statistic
 from testsize.metrics.units import Units
 from testsize.support.arrays import Counts, Flags, Floats, Ints, blocks, blockwise, dot, log_odds
+from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.wording import counted
 

@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from testsize.support.arrays import UNBOUNDED, Counts, Floats, Ints, blockwise
+from testsize.support.caching import cached_property
 
 
 class Tail(IntEnum):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from testsize.inputs.outcomes import Categorical, Sample
 from testsize.metrics.statistic import Combined, Kinds, Statistic, Tail
 from testsize.metrics.units import Units
 from testsize.support.arrays import UNBOUNDED, Counts, Flags, Floats, blockwise, dot
+from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 
 

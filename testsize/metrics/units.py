@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from testsize.inputs.outcomes import Sample
 from testsize.inputs.sums import totals_by
 from testsize.support.arrays import BLOCK, Flags, Floats, Ints, dot, renumbered
+from testsize.support.caching import cached_property
 
 KEPT_COUNTS = 12  # a report's rates share fewer sets of rows than this
 

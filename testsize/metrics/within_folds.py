@@ -1,7 +1,6 @@
 """Metrics that rank rows, on out-of-fold predictions. Each fold has its own model, and so its own scale of scores."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from testsize.metrics.horizon import has_estimated_weights
 from testsize.metrics.statistic import Combined, Statistic
 from testsize.metrics.units import Units
 from testsize.support.arrays import Counts, Floats, Ints
+from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.wording import counted
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from testsize.inputs.outcomes.operating import OperatingPoint
 from testsize.inputs.outcomes.reading import Reading
 from testsize.inputs.outcomes.sample import Averager, Categorical
 from testsize.support.arrays import Flags, Floats, Ints
+from testsize.support.caching import cached_property
 from testsize.support.errors import InputError
 from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, plain_number, quoted

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from testsize.support.arrays import Flags, Ints
+from testsize.support.caching import cached_property
 
 if TYPE_CHECKING:
     from testsize.inputs.outcomes.sample import Sample

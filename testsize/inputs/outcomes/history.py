@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from testsize.inputs.outcomes.censoring import CensoringWeights
 from testsize.support.arrays import Flags, Floats, Ints
+from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 from testsize.support.messages import Option
 from testsize.support.wording import counted, listed

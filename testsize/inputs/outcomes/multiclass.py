@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from testsize.inputs.outcomes.binary import Binary
 from testsize.inputs.outcomes.reading import MOST_CLASSES, Reading
 from testsize.inputs.outcomes.sample import Averager, Categorical
 from testsize.support.arrays import Floats, Ints
+from testsize.support.caching import cached_property
 from testsize.support.errors import InputError
 from testsize.support.messages import Message, Option
 from testsize.support.wording import counted, quoted

@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from testsize.inputs.outcomes.folds import OutOfFold
 from testsize.inputs.outcomes.reading import Reading
 from testsize.support.arrays import Flags, Floats, Ints, effective_count
+from testsize.support.caching import cached_property
 from testsize.support.errors import InputError
 from testsize.support.messages import Message
 from testsize.support.wording import counted

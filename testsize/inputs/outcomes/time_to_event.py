@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -18,6 +17,7 @@ from testsize.inputs.outcomes.reading import Reading
 from testsize.inputs.outcomes.sample import Averager
 from testsize.inputs.outcomes.status import read_history
 from testsize.support.arrays import Floats, Ints
+from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 
 if TYPE_CHECKING:

@@ -1,9 +1,7 @@
 """The cluster bootstrap: units are drawn with replacement, within their strata."""
 
 import math
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -16,8 +14,7 @@ from testsize.kernels import LANES, draws
 from testsize.metrics.statistic import Statistic
 from testsize.support.arrays import Floats, Ints
 from testsize.support.errors import UndefinedMetricError
-from testsize.support.parallel import run_jobs
-from testsize.support.progress import tracked
+from testsize.support.parallel import run_jobs, run_threads, thread_count
 
 POISSON_FROM = 500  # units; from here on, a random total changes a standard error by under 0.1%
 COUNTS_A_BLOCK = 2**20  # so that a block of counts stays in cache
@@ -42,16 +39,8 @@ def resample(
     starts = range(0, n_resamples, lanes)
     if not compiled:
         return np.concatenate(run_jobs(block, starts, n_jobs, "Resampling"))[:n_resamples]
-    cores = os.cpu_count() or 1
-    threads = cores if n_jobs is None else n_jobs if n_jobs > 0 else max(cores + 1 + n_jobs, 1)
-    if threads == 1 or max(len(order), len(samples[0]) // 16) * n_resamples < THREADS_FROM:
-        return np.concatenate(list(tracked(map(block, starts), len(starts), "Resampling")))[:n_resamples]
-    # A pool of its own for each call, because threads do not survive a fork.
-    pool = ThreadPoolExecutor(threads)
-    try:
-        return np.concatenate(list(tracked(pool.map(block, starts), len(starts), "Resampling")))[:n_resamples]
-    finally:
-        pool.shutdown(cancel_futures=True)
+    threads = 1 if max(len(order), len(samples[0]) // 16) * n_resamples < THREADS_FROM else thread_count(n_jobs)
+    return np.concatenate(run_threads(block, starts, threads, "Resampling"))[:n_resamples]
 
 
 def _block(statistic: Statistic, order: Ints, edges: Ints, seed: int, lanes: int, first: int) -> Floats:
