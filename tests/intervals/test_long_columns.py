@@ -20,12 +20,12 @@ ROWS = arrays.WORTH_COMPILING + 77
 
 
 @pytest.mark.parametrize("distinct", [1, 7, 10_000, 50_000])
-def test_tied_scores_fall_in_the_order_of_a_stable_sort(distinct):
+def test_tied_scores_fall_in_the_order_of_a_stable_sort_with_events_first(distinct):
     random = np.random.default_rng(distinct)
     scores = random.choice(np.r_[0.0, -0.0, random.normal(size=distinct - 1)], ROWS)
     events = random.random(ROWS) < 0.3
     order, event, tied = falling_order(scores, events)
-    assert np.array_equal(order, np.argsort(-scores, kind="stable"))
+    assert np.array_equal(order, np.lexsort((~events, -scores)))
     assert np.array_equal(event, events[order])
     assert np.array_equal(tied, np.r_[np.diff(scores[order]) == 0, False])
 

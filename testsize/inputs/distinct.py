@@ -23,6 +23,18 @@ def dictionary_encoded(values: pa.ChunkedArray) -> pa.DictionaryArray:
     return pc.dictionary_encode(values).combine_chunks()
 
 
+def bytes_in(texts: pa.Array) -> Ints:
+    """Every byte that the texts' buffer holds."""
+    data, seen = np.frombuffer(texts.buffers()[2] or b"", np.uint8), np.zeros(256, dtype=bool)
+    if kernel_pays(len(texts)):
+        from testsize.kernels.texts import mark_bytes
+
+        mark_bytes(data, seen)
+    else:
+        seen[data] = True
+    return np.flatnonzero(seen)
+
+
 def _numbered(data: Any, edges: Ints) -> tuple[NDArray[np.int32], NDArray[np.int32]] | None:
     """Each row's number, and each number's first row. Row r is the bytes data[edges[r]:edges[r + 1]]."""
     rows, size, width = len(edges) - 1, int(edges[-1]), -(-int(np.diff(edges).max()) // 8)
@@ -31,7 +43,7 @@ def _numbered(data: Any, edges: Ints) -> tuple[NDArray[np.int32], NDArray[np.int
     from testsize.kernels.texts import number_texts
 
     # Memory that no text reaches is never touched, and so costs nothing.
-    table, seen = np.zeros(1 << (rows + rows // 2).bit_length(), np.int32), np.empty((rows, width), np.uint64)
+    table, seen = np.zeros(rows + rows // 3, np.int32), np.empty((rows, width), np.uint64)
     codes, first_rows = np.empty(rows, np.int32), np.empty(rows, np.int32)
     count = number_texts(np.ndarray(size - 7, "<u8", data, strides=1), edges, table, seen, codes, first_rows)
     return codes, first_rows[:count]

@@ -9,6 +9,7 @@ from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 from testsize.kernels import kernel
+from testsize.support.arrays import Ints
 
 AHEAD = np.uint64(24)  # rows, which take about as long as a read from main memory
 
@@ -44,3 +45,11 @@ def _hint(typing_context: Any, address: Any) -> Any:
 def coming(lines: NDArray[Any], row: Any) -> Any:
     """The line of a later row, to prefetch."""
     return lines[min(row + AHEAD, np.uint64(len(lines) - 1))]
+
+
+@kernel
+def gather(values: NDArray[Any], rows: Ints, found: NDArray[Any]) -> None:
+    """found[:] = values[rows]"""
+    for place in range(np.uint64(len(rows))):
+        prefetch(values, coming(rows, place + AHEAD + AHEAD))
+        found[place] = values[np.uint64(rows[place])]

@@ -1,4 +1,4 @@
-"""AUC and average precision over rows sorted by falling score.
+"""AUC and average precision over rows sorted by falling score, with the events first among ties.
 
 `event` and `weight` describe each row, `tied` says that it has the next row's score, and `unit` numbers its cluster.
 Except in the kernels for resamples, a `weight` of length 1 stands for every row.
@@ -15,18 +15,18 @@ from testsize.kernels.memory import AHEAD, coming, prefetch
 from testsize.support.arrays import Counts, Flags, Floats, Ints
 
 SERIES_TERMS, SERIES_RATIO = 6, 16.0  # the series below is then good to 16^-6 at its worst step
-SLOT_BITS = 16
+SLOT_BITS = 15
 STRETCH = 2048  # steps whose series are held at a time, or as many as there are clusters
 
 
 @kernel
 def pack_keys(score_bits: Ints, event: Flags, low_bits: int) -> Ints:
-    """Whole numbers that rise as the scores fall: a score's leading bits, then its row's number, then its outcome."""
+    """Whole numbers that rise as the scores fall: a score's leading bits, 1 for a non-event, and the row's number."""
     keys = np.empty(len(event), dtype=np.int64)
     for row in range(len(event)):
         size = score_bits[row] & 0x7FFFFFFFFFFFFFFF  # a float is a sign and a size
         falling = size if score_bits[row] < 0 else -size
-        keys[row] = falling >> low_bits << low_bits | row << 1 | event[row]
+        keys[row] = falling >> low_bits << low_bits | np.int64(not event[row]) << (low_bits - 1) | row
     return keys
 
 
@@ -36,11 +36,11 @@ def unpack_keys(keys: Ints, scores: Floats, low_bits: int, event: Flags, tied: F
 
     Only neighbours with the same leading bits can tie or be out of order, so only their scores are looked up.
     """
-    mask, moves = (1 << low_bits) - 1, 0
+    mask, moves = (1 << (low_bits - 1)) - 1, 0
     for row in range(1, len(keys)):
         place, key = row, keys[row]
         while place and (keys[place - 1] ^ key) >> low_bits == 0:
-            above, own = scores[(keys[place - 1] & mask) >> 1], scores[(key & mask) >> 1]
+            above, own = scores[keys[place - 1] & mask], scores[key & mask]
             if above >= own:
                 tied[place - 1] = above == own
                 break
@@ -49,34 +49,39 @@ def unpack_keys(keys: Ints, scores: Floats, low_bits: int, event: Flags, tied: F
         if moves > 8 * len(keys):
             return False
     for row in range(len(keys)):
-        event[row], keys[row] = keys[row] & 1, (keys[row] & mask) >> 1
+        event[row], keys[row] = keys[row] & (mask + 1) == 0, keys[row] & mask
     return True
 
 
 @kernel
-def tally_scores(scores: Floats, slot_of: NDArray[np.uint16], distinct: Floats, counts: Ints) -> bool:
-    """Count the scores in a hash table of 2^SLOT_BITS slots, noting each row's. False once it is a quarter full."""
-    filled, bits = 0, distinct.view(np.uint64)
+def tally_scores(scores: Floats, events: Flags, line_of: NDArray[np.uint16], distinct: Floats, counts: Ints) -> bool:
+    """Put the scores in a hash table of 2^SLOT_BITS slots, unless they would fill over half of it.
+
+    Each slot has two lines of `counts`, for its events and then its non-events.
+    """
+    filled, bits, taken = 0, distinct.view(np.uint64), np.zeros(len(distinct), dtype=np.bool_)
     for row in range(len(scores)):
         own = np.float64(scores[row] + 0.0).view(np.uint64)  # -0.0 becomes 0.0
         slot = scramble(own) >> np.uint64(64 - SLOT_BITS)
-        while bits[slot] != own and counts[slot]:
-            slot = (slot + np.uint64(1)) & np.uint64(len(counts) - 1)
-        filled += counts[slot] == 0
-        if 4 * filled > len(counts):
-            return False
-        bits[slot], slot_of[row] = own, slot
-        counts[slot] += 1
+        while bits[slot] != own and taken[slot]:
+            slot = (slot + np.uint64(1)) & np.uint64(len(taken) - 1)
+        if not taken[slot]:
+            bits[slot], taken[slot], filled = own, True, filled + 1
+            if 2 * filled > len(taken):
+                return False
+        line_of[row] = line = slot + slot + np.uint64(not events[row])
+        counts[line] += 1
     return True
 
 
 @kernel
-def deal_rows(slot_of: NDArray[np.uint16], places: Ints, events: Flags, order: Ints, event: Flags) -> None:
-    """Fill in `order` and `event`. Each slot's place starts at its first row, and ends just after its last."""
-    for row in range(len(slot_of)):
-        place = np.uint64(places[slot_of[row]])
-        order[place], event[place] = row, events[row]
-        places[slot_of[row]] += 1
+def deal_rows(line_of: NDArray[np.uint16], places: Ints, order: Ints) -> None:
+    """Fill in `order`, given the place of each line's first row."""
+    for row in range(len(line_of)):
+        place = np.uint64(places[line_of[row]])
+        prefetch(order, place + AHEAD)
+        order[place] = row
+        places[line_of[row]] += 1
 
 
 @kernel
@@ -89,14 +94,6 @@ def _ties(tied: Flags, event: Flags, weight: Floats, start: np.uint64) -> tuple[
         if not tied[end]:
             return end + np.uint64(1), non_events, events
         end += np.uint64(1)
-
-
-@kernel
-def _meet_half(event: Flags, weight: Floats, unit: Ints, start: np.uint64, end: np.uint64, sums: Floats) -> None:
-    for row in range(start, end):
-        prefetch(sums, coming(unit, row))
-        cluster = np.uint64(unit[row] if len(unit) > 1 else unit[0])
-        sums[cluster, 6] += (weight[row] if len(weight) > 1 else weight[0]) * (not event[row]) * sums[cluster, 1] / 2
 
 
 @kernel
@@ -114,23 +111,24 @@ def pair_sums(
     while start < len(event):
         end, non_events, events = _ties(tied, event, weight, start)
         middles = non_events_above + non_events / 2, events_above + events / 2
-        # A non-event meets half of its cluster's events from before its ties, and half of those up to their end.
-        mixed = (non_events > 0) & (events > 0)
-        if mixed:
-            _meet_half(event, weight, unit, start, end, sums)
+        # A non-event meets all its cluster's events so far. Then half is taken back for the non-events that tie with an
+        # event, which are those up to the end of its ties less those before them.
+        half = ((non_events > 0) & (events > 0)) / 2
         for row in range(start, end):
             prefetch(sums, coming(unit, row))
             side, amount, cluster = np.uint64(event[row]), weight[row * each_weight], np.uint64(unit[row * each_unit])
             hit, miss = np.float64(event[row]), np.float64(not event[row])  # a branch on them would often be mistaken
             own, other = hit * totals[1] + miss * totals[0], hit * totals[0] + miss * totals[1]
             placement = hit * (totals[0] - middles[0]) + miss * middles[1]
-            sums[cluster, 6] += amount * miss * (not mixed) * sums[cluster, 1]
+            sums[cluster, 6] += amount * (miss * sums[cluster, 1] + hit * half * sums[cluster, 0])
             sums[cluster, side] += amount
             sums[cluster, np.uint64(2) + side] += amount * placement
             sums[cluster, np.uint64(4) + side] += amount * (hit * middles[1] + miss * middles[0] - own / 2)
             squares += (amount * (placement - auc * other) / (other * (own - amount))) ** 2
-        if mixed:
-            _meet_half(event, weight, unit, start, end, sums)
+        while half and event[start]:
+            cluster = np.uint64(unit[start * each_unit])
+            sums[cluster, 6] -= weight[start * each_weight] * half * sums[cluster, 0]
+            start += np.uint64(1)
         non_events_above, events_above, start = non_events_above + non_events, events_above + events, end
     return squares
 

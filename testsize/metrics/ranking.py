@@ -5,9 +5,10 @@ import numpy as np
 from testsize.inputs.outcomes import Sample
 from testsize.kernels import ranks
 from testsize.kernels.draws import resampled_totals
+from testsize.kernels.memory import gather
 from testsize.metrics.statistic import Statistic, Tail
 from testsize.metrics.units import Units
-from testsize.support.arrays import WORTH_COMPILING, Counts, Flags, Floats, Ints, blockwise, dot, effective_count
+from testsize.support.arrays import WORTH_COMPILING, Counts, Flags, Floats, Ints, blocks, blockwise, dot, effective_count
 from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 
@@ -36,7 +37,10 @@ class Ranking:
         """By unit, the sums that `ranks.pair_sums` describes."""
         sums, totals = np.zeros((units, 7)), (self.non_events, self.events)
         self._row_squares = ranks.pair_sums(self.tied, self.event, self.weight, unit, totals, self.auc, sums)
-        return sums.T
+        by_kind = np.empty((7, units))  # each is read several times, which is quicker once it lies together
+        for block in blocks(units):
+            by_kind[:, block] = sums[block].T
+        return by_kind
 
     def row_squares(self) -> float:
         """The AUC's squared deviations with rows as the units, which any pass over the rows finds on its way."""
@@ -57,7 +61,10 @@ class RankedUnits:
 
     def __init__(self, sample: Sample, units: Units) -> None:
         self.ranking, self._count = sample.keep(Ranking), units.count
-        self.unit = self.ranking.order if units.codes is None else units.codes.take(self.ranking.order)
+        self.unit = order = self.ranking.order
+        if units.codes is not None:
+            self.unit = np.empty_like(order)
+            gather(units.codes, order, self.unit)
 
     @cached_property
     def sums(self) -> Floats:
@@ -65,7 +72,7 @@ class RankedUnits:
 
 
 def falling_order(scores: Floats, events: Flags) -> tuple[Ints, Flags, Flags]:
-    """The order that sorts scores downwards; and in that order, the events and the rows that tie with the next.
+    """The rows by falling score, events first; and in that order, the events and the rows that tie with the next.
 
     Sorting whole numbers that hold a score's leading bits and its row's number is several times faster than argsort.
     """
@@ -77,23 +84,23 @@ def falling_order(scores: Floats, events: Flags) -> tuple[Ints, Flags, Flags]:
     keys.sort()
     if ranks.unpack_keys(keys, scores, low_bits, event, tied):
         return keys, event, tied
-    order = np.argsort(-scores)  # the scores differ only in their last digits
+    order = np.lexsort((~events, -scores))  # the scores differ only in their last digits
     return order, events[order], np.r_[np.diff(scores[order]) == 0, False]
 
 
 def _order_by_counting(scores: Floats, events: Flags) -> tuple[Ints, Flags, Flags] | None:
     """Rounded scores and grades take few values, and so need no sort. None if there are many."""
     slots = 2**ranks.SLOT_BITS
-    slot_of, distinct, places = np.empty(len(scores), np.uint16), np.zeros(slots), np.zeros(slots, np.int64)
-    if not ranks.tally_scores(scores, slot_of, distinct, places):
+    line_of, distinct, counts = np.empty(len(scores), np.uint16), np.zeros(slots), np.zeros(2 * slots, np.int64)
+    if not ranks.tally_scores(scores, events, line_of, distinct, counts):
         return None
-    used = np.flatnonzero(places)
-    used = used[np.argsort(-distinct[used])]
-    places[used] = places[used].cumsum() - places[used]
-    order, event, tied = np.empty(len(scores), np.int64), np.empty_like(events), np.ones_like(events)
-    ranks.deal_rows(slot_of, places, events, order, event)
-    tied[places[used] - 1] = False
-    return order, event, tied
+    used = np.flatnonzero(counts[::2] + counts[1::2])
+    lines = (2 * used[np.argsort(-distinct[used]), None] + [0, 1]).ravel()
+    sizes, order, tied = counts[lines], np.empty(len(scores), np.int64), np.ones_like(events)
+    counts[lines] = sizes.cumsum() - sizes
+    ranks.deal_rows(line_of, counts, order)
+    tied[sizes.cumsum()[1::2] - 1] = False
+    return order, np.repeat(lines % 2 == 0, sizes), tied
 
 
 class _Ranked(Statistic):

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from testsize.inputs.cells import Column, flags
-from testsize.inputs.distinct import dictionary_encoded
+from testsize.inputs.distinct import bytes_in, dictionary_encoded
 from testsize.inputs.groups import Groups
 from testsize.inputs.roles.spellings import PADDING, normalized
 from testsize.support.arrays import Flags
@@ -56,9 +56,7 @@ class Texts:
     @cached_property
     def characters(self) -> frozenset[str]:
         """The bytes in use. One pass over them shows that most checks on tidy ids can find nothing."""
-        seen = np.zeros(256, dtype=bool)
-        seen[np.frombuffer(self.distinct.buffers()[2] or b"", np.uint8)] = True
-        return frozenset(map(chr, np.flatnonzero(seen)))
+        return frozenset(map(chr, bytes_in(self.distinct)))
 
     def among(self, words: list[str]) -> Flags:
         return flags(pc.is_in(self.distinct, pa.array(words, pa.string())))
