@@ -262,12 +262,13 @@ def commands(rng):
         writer = multiprocessing.get_context("spawn").Process(target=write_large, args=(path, rng))
         writer.start()
         writer.join()
-        seconds, peak = run([*COMMAND, "evaluate", path, "--y", "y", "--pred", "p", "--cluster", "id"])
+        large = [*COMMAND, "evaluate", path, "--y", "y", "--pred", "p", "--cluster", "id"]
+        seconds, peak = min(run(large) for _ in range(2))  # the first may compile kernels that only long columns use
         line(
             "10,000,000 rows in 1,000 donors, from Parquet",
             seconds,
-            f"{peak / 1e9:.2f} GB (targets 20,000 and 2)",
-            seconds <= 20 and peak <= 2e9,
+            f"{peak / 1e9:.2f} GB (targets 5,000 and 1.2)",
+            seconds <= 5 and peak <= 1.2e9,
         )
 
 
@@ -288,17 +289,17 @@ SECTIONS = {
 }
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
+def main(description, sections):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    for name in arguments.sections or SECTIONS:
+    for name in arguments.sections or sections:
         print(name, flush=True)
-        SECTIONS[name](np.random.default_rng(arguments.seed))
+        sections[name](np.random.default_rng(arguments.seed))
     print(f"Missed: {'; '.join(name.strip() for name in missed)}" if missed else "Every target was met.")
     return int(bool(missed))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(__doc__, SECTIONS))

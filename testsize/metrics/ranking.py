@@ -8,7 +8,17 @@ from testsize.kernels.draws import resampled_totals
 from testsize.kernels.memory import gather
 from testsize.metrics.statistic import Statistic, Tail
 from testsize.metrics.units import Units
-from testsize.support.arrays import WORTH_COMPILING, Counts, Flags, Floats, Ints, blocks, blockwise, dot, effective_count
+from testsize.support.arrays import (
+    WORTH_COMPILING,
+    Counts,
+    Flags,
+    Floats,
+    Ints,
+    blocks,
+    blockwise,
+    dot,
+    effective_count,
+)
 from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 
@@ -95,7 +105,7 @@ def _order_by_counting(scores: Floats, events: Flags) -> tuple[Ints, Flags, Flag
     if not ranks.tally_scores(scores, events, line_of, distinct, counts):
         return None
     used = np.flatnonzero(counts[::2] + counts[1::2])
-    lines = (2 * used[np.argsort(-distinct[used]), None] + [0, 1]).ravel()
+    lines: Ints = np.add.outer(2 * used[np.argsort(-distinct[used])], [0, 1]).ravel()
     sizes, order, tied = counts[lines], np.empty(len(scores), np.int64), np.ones_like(events)
     counts[lines] = sizes.cumsum() - sizes
     ranks.deal_rows(line_of, counts, order)
