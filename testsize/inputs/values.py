@@ -38,7 +38,7 @@ class Values:
         if self.numbers is None or self.numbers.dtype.kind in "biu":
             return None
         gaps: Flags = np.asarray(pd.isna(self.numbers))
-        return np.asarray(gaps.any(axis=1)) if self.is_table else gaps
+        return np.logical_or.reduce(list(gaps.T)) if self.is_table else gaps  # `any` is slow along short lines
 
     def take(self, rows: Ints | Flags) -> Values:
         """Some rows, none of which may be missing."""

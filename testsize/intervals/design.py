@@ -77,12 +77,28 @@ class Design:
         df, strata = degrees_of_freedom(information), len(self.stratum_sizes)
         return max(df - (strata - 1) * (df + 1) / len(information), 1.0)
 
+    def se(self, statistic: Statistic) -> float:
+        """That of `spread` for one grouping, without the work of judging how sure it is."""
+        known = self._shortcut(statistic)
+        return known.se if known else math.sqrt(self.variance([finite_deviations(statistic)]))
+
+    def _shortcut(self, statistic: Statistic) -> Spread | None:
+        """The spread, where it needs no pass over the units."""
+        if self.strata is not None or self.in_time[0] is not None:
+            return None
+        if known := statistic.shortcut():
+            squares, df = known[0], known[1] - 1
+        elif _has_known_shape(statistic) and (kinds := statistic.kinds()):
+            squares, df = dot(kinds.deviations**2, kinds.counts), degrees_of_freedom(kinds.information, kinds.counts)
+        else:
+            return None
+        return Spread(math.sqrt(squares * (1 - 1 / self.units.count)), max(df, 1.0)) if math.isfinite(squares) else None
+
     def spread(self, statistics: Sequence[Statistic], shape: bool = True) -> Spread:
         """The spread of one metric, built on each grouping. Without `shape`, its tails are not examined."""
         first = statistics[0]
-        plain = len(statistics) == 1 and self.strata is None and self.in_time[0] is None
-        if plain and (known := _shortcut(first)) and math.isfinite(known[0]):
-            return Spread(math.sqrt(known[0] * (1 - 1 / self.units.count)), max(known[1], 1.0))
+        if len(statistics) == 1 and (known := self._shortcut(first)):
+            return known
         deviations = [finite_deviations(statistic) for statistic in statistics]
         factors = self._serial_factors(deviations)
         variances = self._variances(deviations, factors)
@@ -107,15 +123,6 @@ class Design:
 def _has_known_shape(statistic: Statistic) -> bool:
     """A proportion's follows from its value, and some statistics' from their parts."""
     return isinstance(statistic, Rate) or (isinstance(statistic, Combined) and statistic.by_parts)
-
-
-def _shortcut(statistic: Statistic) -> tuple[float, float] | None:
-    """The sum of squared deviations and its degrees of freedom, where those need no pass over the units."""
-    if known := statistic.shortcut():
-        return known[0], known[1] - 1
-    if _has_known_shape(statistic) and (kinds := statistic.kinds()):
-        return dot(kinds.deviations**2, kinds.counts), degrees_of_freedom(kinds.information, kinds.counts)
-    return None
 
 
 def serial_factor(deviations: Floats, order: Ints | None) -> float:

@@ -92,8 +92,10 @@ class Inference:
         if not can_refit(self.metric, len(self.study)):
             n_resamples = min(self.settings.n_resamples, MOST_REFITS // 2)
             return float(self.draws(statistic, design, n_resamples)[0].std(ddof=1)), None
-        spread = design.spread([statistic], shape=not isinstance(statistic, Paired))
-        if isinstance(statistic, Paired) or not math.isfinite(spread.se):
+        if isinstance(statistic, Paired):
+            return design.se(statistic), None
+        spread = design.spread([statistic])
+        if not math.isfinite(spread.se):
             return spread.se, None
         summary = replace(summary_of([statistic], design, spread, None), unsampled=self.unsampled)
         low, high, _ = limits(summary, self.settings.tail)

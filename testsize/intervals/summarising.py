@@ -68,7 +68,7 @@ def floored_se(se: float, se_rows: float, units: int) -> float:
 
 def _se_of(on_rows: OnRows) -> float:
     statistic, design = on_rows()
-    return design.spread([statistic], shape=False).se
+    return design.se(statistic)
 
 
 def _of_rate(rates: Sequence[Rate], design: Design, spread: Spread) -> Summary:

@@ -28,12 +28,10 @@ def looked_up_totals(table: Floats, line: NDArray[np.uint16], weight: Floats, gr
 
 
 @kernel
-def weights_by_line(line: NDArray[np.uint16], lines: int, weight: Floats, group: Ints, place: Ints) -> Floats:
-    """A table of the weight on each line, with a row for each of the groups' places."""
-    totals, each = np.zeros((place.max() + 1, lines)), len(weight) > 1
+def add_by_line(line: NDArray[np.uint16], weight: Floats, group: Ints, place: Ints, totals: Floats) -> None:
+    """totals[place[group], line] += weight"""
     for row in range(len(line)):
-        totals[np.uint64(place[np.uint64(group[row])]), line[row]] += weight[row * each]
-    return totals
+        totals[np.uint64(place[np.uint64(group[row])]), line[row]] += weight[row * (len(weight) > 1)]
 
 
 @kernel

@@ -151,10 +151,10 @@ class Shifts:
             place = np.full(units.count, len(notable))
             place[notable] = np.arange(len(notable))
             products = (fit.gradient[:, :, None] * fit.basis[:, None, :]).reshape(len(fit.x), -1)
-            own = sums.weights_by_line(fit.bin, len(fit.x), self.weight, codes, place)[: len(notable)] @ products
-            left = np.eye(len(fit.inverse)) - (1 - NOTABLE_LEVERAGE**2) * fit.inverse @ own.reshape(
-                -1, *fit.inverse.shape
-            )
+            mass = np.zeros((len(notable) + 1, len(fit.x)))
+            sums.add_by_line(fit.bin, self.weight, codes, place, mass)
+            own = (mass[:-1] @ products).reshape(-1, *fit.inverse.shape)
+            left = np.eye(len(fit.inverse)) - (1 - NOTABLE_LEVERAGE**2) * fit.inverse @ own
             shifts[notable] = np.linalg.solve(left, shifts[notable, :, None])[..., 0]
         return np.asarray(shifts)
 

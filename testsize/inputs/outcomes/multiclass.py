@@ -60,7 +60,7 @@ class Multiclass(Categorical):
                 ".",
             )
         slack = max(ROUNDING_IN_SUMS, 0.005 * math.sqrt(table.shape[1]) * 3)
-        risks = reading.probabilities(table, pred.name) if abs(table.sum(axis=1) - 1).max() <= slack else None
+        risks = reading.probabilities(table, pred.name) if abs(np.einsum("rc->r", table) - 1).max() <= slack else None
         table, kind = (table, "scores") if risks is None else (risks, "probabilities")
         return cls(y.recoded(places), table, kind, clip=reading.clip_for(table, kind, pred.name), classes=(*classes,))
 

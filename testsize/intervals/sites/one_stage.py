@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from testsize.inputs.outcomes import Binary
-from testsize.support.arrays import Floats
+from testsize.support.arrays import Floats, log_odds
 
 
 def one_step_values(samples: Sequence[Binary], slope: bool) -> tuple[Floats, Floats]:
@@ -15,14 +15,14 @@ def one_step_values(samples: Sequence[Binary], slope: bool) -> tuple[Floats, Flo
     The model has a common slope and an intercept for each site; or, for the intercept, a slope of 1. Weighted by their
     information, the values average to its estimate. Unlike a small site's own fit, they are finite and hardly biased.
     """
-    count = len(samples)
-    site = np.repeat(np.arange(count), [len(sample) for sample in samples])
+    count, sizes = len(samples), np.array([len(sample) for sample in samples])
+    site = np.repeat(np.arange(count), sizes)
     y, risk, weight = (np.concatenate([getattr(each, name) for each in samples]) for name in ("y", "risk", "weights"))
     certain = (risk == 0) | (risk == 1)
-    x, weight = logit(np.where(certain, 0.5, risk)), weight * ~certain
+    x, weight = log_odds(np.where(certain, 0.5, risk)), weight * ~certain
 
     def total(values: Floats) -> Floats:
-        return np.asarray(np.bincount(site, weight * values, count), dtype=float)
+        return np.add.reduceat(weight * values, sizes.cumsum() - sizes)
 
     if slope:  # a site with one class says nothing of the slope
         weight = weight * (total(y) * total(~y) > 0)[site]
