@@ -46,7 +46,7 @@ class Groups:
 
     def order_in_time(self) -> Ints | None:
         """The groups from first to last, if they are blocks of time."""
-        return np.argsort(self.labels) if str(getattr(self.labels, "dtype", "")).startswith("period") else None
+        return np.argsort(self.labels) if type(self.labels).__name__ == "PeriodIndex" else None
 
     def one_row_each(self) -> Ints:
         """For each group, the number of one of its rows."""

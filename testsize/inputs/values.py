@@ -60,7 +60,7 @@ class Values:
     def is_whole(self) -> bool:
         if self.numbers is None or self.numbers.dtype.kind != "f":
             return self.numbers is not None
-        return all(np.array_equal(part, part.round()) for part in (self.numbers[:10], self.numbers))
+        return all((part == part.round()).all() for part in (self.numbers[:10], self.numbers))
 
     def floats(self) -> Floats:
         """Finite floats, from a column with nothing missing."""

@@ -52,8 +52,18 @@ class Binary(Categorical):
             point = reading.operating_point
             if point is not None and kind == "labels":
                 raise InputError(f"{given.name} holds predicted labels, so no threshold can be chosen. Give scores.")
-            sample = cls(events, pred, kind, threshold=threshold, positive=positive, clip=clip, calls=calls)
-            samples.append(replace(sample, stored_as=stored, operating_point=point)._at_stated(reading, given.name))
+            sample = cls(
+                events,
+                pred,
+                kind,
+                threshold=threshold,
+                positive=positive,
+                clip=clip,
+                calls=calls,
+                stored_as=stored,
+                operating_point=point,
+            )
+            samples.append(sample._at_stated(reading, given.name))
         names = {sample.prediction: given.name for sample, given in zip(samples, predictions, strict=True)}
         if reading.threshold is not None and {"probabilities", "scores"} <= names.keys():
             raise InputError(

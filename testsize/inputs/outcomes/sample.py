@@ -82,6 +82,8 @@ class Sample(ABC):
 
     def reweighted(self, weight: Floats | None, prevalence: float | None = None) -> Self:
         """These rows with relative weights."""
+        if weight is None and self.weight is None and prevalence == self.prevalence:
+            return self
         even = weight is None or weight.min() == weight.max()
         return replace(self, weight=None if weight is None or even else weight / weight.mean(), prevalence=prevalence)
 

@@ -211,7 +211,7 @@ def _groupings(
             )
         blocks = read["time"][0].blocks(block)
         cluster, crossed = (blocks, None) if cluster is None else (cluster, blocks)
-    _check_groupings(given if block else replace(given, time=None), cluster, crossed, site)
+    _check_groupings(given if block or not given.time else replace(given, time=None), cluster, crossed, site)
     return cluster, crossed, site
 
 
