@@ -20,7 +20,7 @@ from ui.fields import fold
 from ui.form import Form
 from ui.outline import Outline, outline_of
 from ui.recipe import Recipe
-from ui.uploads import Upload, ask_for_files
+from ui.uploads import Upload, ask_for_files, replace_files
 
 MOST_LABELS, MOST_IDS = 50, 500
 
@@ -98,7 +98,7 @@ def held(page: str) -> tuple[Upload, ...]:
 
 
 def hold(page: str, uploads: tuple[Upload, ...]) -> None:
-    st.session_state[f"{page}.held"] = uploads
+    replace_files(f"{page}.held", uploads)
 
 
 def ask_for_table(page: str, label: str, help: str, examples: Mapping[str, Example] = PLAIN) -> Source | None:

@@ -28,11 +28,17 @@ class Upload:
         return file
 
 
+def replace_files(slot: str, uploads: tuple[Upload, ...]) -> None:
+    """A picker cannot be told to show other files, so a new, empty one takes its place."""
+    st.session_state[slot] = uploads
+    st.session_state[f"{slot}.edition"] = st.session_state.get(f"{slot}.edition", 0) + 1
+
+
 def ask_for_files(
     slot: str, label: str, help: str, several: bool = False, on_change: Callable[[], None] = lambda: None
 ) -> tuple[Upload, ...]:
     """The picker forgets its files when another page is opened, so the session holds on to them in `slot`."""
-    picker = input_key(f"{slot}.picker")
+    picker = input_key(f"{slot}.picker.{st.session_state.get(f'{slot}.edition', 0)}")
 
     def keep() -> None:
         picked = st.session_state.get(picker) or []

@@ -40,7 +40,9 @@ def test_a_newcomer_starts_on_the_simplest_plan_and_nothing_else_is_assumed(visi
     assert not visitor.app.query_params
     assert len(visitor.open("plan.tab", "Figure").app.get("plotly_chart")) == 1
     assert reproduced(visitor).methods == ts.plan("accuracy", expected=0.9, margin=0.02).methods
-    visitor.set("Metric", "auc").set("Metric", "accuracy")
+    assert (visitor.set("Metric", "auc").input("Prevalence").value, visitor.answer) == (None, None)
+    assert "Prevalence" in visitor.app.info[0].value
+    visitor.set("Metric", "accuracy")
     assert "prevalence" not in reproduced(visitor).arguments
 
 
@@ -68,6 +70,8 @@ def test_every_metric_starts_on_values_that_give_a_plan(question):
         chosen = {"question": question, "who": who, "solve": solve, "metric": metric}
 
         def ask(section, name, asked, chosen=chosen):
+            if name in ("prevalence", "censoring") and not asked.blank:
+                return 0.2  # these are never guessed for the visitor
             return chosen[name] if chosen.get(name) in (asked.options or ()) else asked.start
 
         plan = ts.plan(**arguments(interview(ask)))
@@ -75,7 +79,7 @@ def test_every_metric_starts_on_values_that_give_a_plan(question):
 
 
 def test_the_questions_lead_to_the_librarys_plan(visit):
-    visitor = visit().set(WHO, "clusters").set("Metric", "auc")
+    visitor = visit().set(WHO, "clusters").set("Metric", "auc").set("Prevalence", 0.2)
     visitor.set("Margin (±)", 0.04).set("Donor likeness (ICC)", 0.5).set("Each group is a", "patient")
     known = {"expected": 0.8, "prevalence": 0.2, "cluster_size": 4, "icc": 0.5}
     assert f"{ts.plan('auc', margin=0.04, **known).clusters} patients" in visitor.answer
@@ -196,7 +200,7 @@ def test_every_number_can_be_emptied_and_no_other_changes(visit, preset):
     visitor = visit().press(preset)
     before = values(visitor)
     for label in [each.label for each in visitor.app.number_input if each.value is not None]:
-        assert values(visitor.set(label, None)).items() - before.items() <= {(label, None), ("Prevalence", 0.3)}
+        assert values(visitor.set(label, None)).items() - before.items() <= {(label, None)}
         assert values(visitor.set(label, before[label])) == before
 
 
@@ -242,6 +246,12 @@ def test_the_likeness_is_explained_and_leads_to_a_pilot(visit):
     pilot = ts.interval("accuracy", EXAMPLE["y"], EXAMPLE["p"], cluster=EXAMPLE["donor"])
     assert reproduced(visitor).clusters == ts.plan(pilot=pilot, margin=0.02).clusters
     assert visitor.set("Assumptions come from", "stated").input("Donor likeness (ICC)").value == 0.3
+
+
+def test_no_guess_fills_an_input_that_was_left_to_the_pilot(visit):
+    visitor = visit().press("From a pilot").set(DECIDE, "validate").set("Work out", "precision")
+    assert (visitor.input("Rows per donor").value, visitor.answer) == (None, None)
+    assert reproduced(visitor.set("Rows per donor", 3)).cluster_size == 3
 
 
 def test_a_likeness_that_gives_no_plan_is_not_quoted_as_a_size(visit):

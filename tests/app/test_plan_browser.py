@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import testsize as ts
-from benchmarks.browsing import IDLE, PATIENCE, answer, button, downloaded, enter
+from benchmarks.browsing import IDLE, PATIENCE, answer, button, downloaded, enter, upload
 
 expect.set_options(timeout=PATIENCE * 1000)
 GROUPED = (
@@ -88,7 +88,6 @@ def test_costs_and_pins_outlast_a_reload_on_any_page(open_page, title):
     assert answer(page) == cheapest
     page.get_by_role("tab", name="Pinned").click()
     page.get_by_role("row").filter(has_text="Cost of a donor").filter(has_text="200").wait_for()
-    page.get_by_text("Plan A", exact=True).click()
     button(page, "Go back to A").click()
     assert answer(page, unlike=cheapest) == first
 
@@ -119,6 +118,22 @@ def test_a_deleted_bound_stays_deleted(open_page):
     expect(field(page, "Bound to beat")).to_have_value("")
 
 
+def test_going_back_to_a_pinned_pilot_brings_its_table(open_page, saved):
+    page = open_page("tradeoffs")
+    button(page, "From a pilot").click()
+    says(page, "donors")
+    answers = [answer(page)]
+    for name, rows in (("A", 400), ("B", 800)):
+        upload(page, saved(ts.example()[:rows]))
+        answers.append(answer(page, unlike=answers[-1]))
+        button(page, "Pin to compare").click()
+        button(page, f"Pinned as {name}").wait_for()
+    page.get_by_role("tab", name="Pinned").click()
+    button(page, "Go back to A").click()
+    assert answer(page, unlike=answers[2]) == answers[1]
+    expect(page.get_by_text("table.csv", exact=False).first).to_contain_text("Remove")  # and no picker shows B's file
+
+
 @pytest.mark.parametrize("size", [(1280, 800), (390, 844)])
 @pytest.mark.parametrize("path", ["", "tradeoffs"])
 def test_the_answer_and_its_buttons_stay_in_view_beside_the_lowest_input(open_page, path, size):
@@ -133,3 +148,16 @@ def test_the_answer_and_its_buttons_stay_in_view_beside_the_lowest_input(open_pa
     for part in (page.locator(".answer"), button(page, "Split my data"), button(page, "Report")):
         expect(part).to_be_in_viewport(ratio=1)
         assert part.bounding_box()["y"] >= 56  # below the bar at the top
+
+
+def test_the_plan_leads_on_to_its_split(open_page):
+    page = open_page(GROUPED + "&fbclid=IwAR0")
+    plan = ts.plan("accuracy", expected=0.75, margin=0.06, cluster_size=5, icc=0.2)
+    says(page, f"{plan.clusters} donors")
+    button(page, "Split my data").click()
+    page.get_by_role("heading", name="Split", exact=True).wait_for()
+    page.reload()
+    page.get_by_text("Use the example table").click()
+    page.get_by_text(f"{plan.clusters} donors").first.wait_for()
+    page.go_back()
+    says(page, f"{plan.clusters} donors")

@@ -72,7 +72,9 @@ def test_splitting(visit):
     assert "relapse by 365" in described(visitor).press("Split").text
 
 
-def test_the_censoring_that_a_c_index_starts_on_does_not_follow_to_another_metric(visit):
-    visitor = visit().set("What must you decide?", "estimate").set("Who is the model for?", "rows").set("Metric", "auc")
-    assert "censored" in visitor.set("Metric", "harrell_c").text
+def test_censoring_is_asked_for_and_then_stays_with_the_cohort(visit):
+    visitor = visit().set("Metric", "harrell_c").set("Risk by the horizon", 0.3)
+    assert "Censored before the horizon" in visitor.app.info[0].value
     assert "censored" not in visitor.set("Metric", "auc").text
+    visitor.set("Metric", "harrell_c").set("Censored before the horizon", 0.4)
+    assert "censored" in visitor.set("Metric", "auc").text

@@ -78,6 +78,7 @@ def test_a_cheapest_design_of_one_row_a_unit_keeps_the_icc(visit):
 
 def test_the_readmes_plan_comes_back_after_its_cheapest_design(visit):
     visitor = visit("tradeoffs").set("Who is the model for?", "clusters").set("Metric", "auc")
+    visitor.set("Prevalence", 0.2)
     before = visitor.set("Donor likeness (ICC)", 0.8).open("tradeoffs.tab", "Cheapest design").answer
     visitor.set("Cost of a donor", 100).set("Cost of a row", 50).press("Use the cheapest design")
     elsewhere = visit(link=visitor.app.query_params)

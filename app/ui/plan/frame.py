@@ -26,7 +26,8 @@ def plan_page(page: str, tabs: Sequence[str], sections: Mapping[str, str]) -> It
     if visit().refusal:
         drawing.refusal(visit().refusal)
         st.button("Start a new plan instead", on_click=load, args=(Draft(),))
-        st.stop()
+        yield None, ""
+        return
     offer_presets()
     with st.container(key=f"{page}-frame"):
         inputs, results = st.container(key="plan-inputs"), st.container(key="plan-results")

@@ -97,4 +97,4 @@ def _section(form: Form, draft: Draft, section: str) -> None:
                 own.flag(name, question.label, question.help, value)
             else:
                 assert not isinstance(value, str)
-                own.number(name, question.label, question.help, value, question.step, question.blank)
+                own.number(name, question.label, question.help, value, question.step, question.blank or "Needed")

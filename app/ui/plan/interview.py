@@ -64,10 +64,10 @@ def _solvable(who: str) -> dict[str, str]:
 
 def _ask_follow_up(put: Any, required: bool = False) -> bool:
     """Whether the outcome is a time to an event. Unless the metric says so, the question is folded away."""
-    censoring = put("model", "censoring", start=0.3, blank="") if required else put("follow_up", "censoring")
-    if censoring is not None:
+    censoring = put("model", "censoring", blank="") if required else put("follow_up", "censoring")
+    if followed := required or censoring is not None:
         put("follow_up", "competing")
-    return censoring is not None
+    return followed
 
 
 def _ask_criteria(put: Any, answers: Answers) -> None:
@@ -122,7 +122,7 @@ def _ask_target(put: Any, answers: Answers) -> None:
         if name != "expected":
             put("model", name, **_RISK if followed and name == "prevalence" else {})
     if metric == "accuracy" and not followed:
-        put("model", "prevalence", start=None, blank="Optional")
+        put("model", "prevalence", blank="Optional")
     if metric in ERRORS:
         help = f"Of one row's {ERRORS[metric]} error. Longer tails than normal make it larger."
         put("more", "sd", label="SD of a row's loss", help=help, start=None, blank="Normal errors")
@@ -135,7 +135,7 @@ def _ask_design(put: Any, answers: Answers) -> None:
     who, solve, piloted = answers["who"], answers["solve"], answers["basis"] == "pilot"
     measured = {"start": None, "blank": PILOTS} if piloted else {}
     # Beside margins, a size left open would be solved for, not taken from the pilot.
-    sized = {} if (answers["question"], solve) == ("validate", "precision") else measured
+    sized = measured | {"blank": ""} if (answers["question"], solve) == ("validate", "precision") else measured
     if solve != "size":
         put("design", who)
     if who == "sites":

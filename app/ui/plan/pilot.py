@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 import testsize as ts
-from testsize.display.document import describe
-from testsize.display.markdown import escaped
+from testsize.display.document import Paragraph, describe
 from testsize.metrics import METRICS
 from testsize.support.calls import Expression, literal, python_call
+from testsize.support.messages import joined
 from testsize.support.wording import listed
 from ui import drawing
 from ui.choices import choices
@@ -20,7 +20,9 @@ from ui.plan.interview import metrics_in
 from ui.plan.questions import OTHER_RATE, QUESTIONS
 from ui.recipe import Recipe
 from ui.source import Source, ask_for_table, held, hold
+from ui.uploads import Upload
 
+COLUMNS = ("cluster", "site", "partition", "follow_up")
 OPTIONS = (
     "pos_label",
     "threshold",
@@ -38,7 +40,7 @@ OPTIONS = (
 class Pilot:
     """Two are the same if they are one table, read in one way."""
 
-    table: Any
+    table: tuple[Upload, ...]  # none for the example
     recipe: Recipe  # the Python that makes `pilot`, after any command that makes its file
     result: ts.Interval = field(compare=False)
     flags: Mapping[str, Any] = field(compare=False)  # that name it to `testsize plan`
@@ -48,12 +50,12 @@ class Pilot:
 
 def put_back(pilot: Pilot | None) -> None:
     """Shows this pilot's table and choices in the inputs, or no table."""
-    hold("pilot", pilot.table if pilot else ())
-    choices().values |= pilot.chosen if pilot else {"pilot.example": False}
+    if pilot is None or pilot.table:  # the example only covers an upload
+        hold("pilot", pilot.table if pilot else ())
+    choices().values |= pilot.chosen if pilot else {"pilot.example": False, "pilot.read": None}
 
 
 def use_example() -> None:
-    hold("pilot", ())
     Form("pilot").set("example", True)
 
 
@@ -70,7 +72,7 @@ def ask_for_pilot(answers: Mapping[str, Any]) -> Pilot | str:
     st.subheader("The pilot", anchor=False)
     source = ask_for_table("pilot", "Pilot results", "Outcomes and predictions for rows that did not train the model.")
     if source is None:
-        return "Upload the pilot table, or try the example. A link never carries a table."
+        return "Upload the pilot table under “The pilot”, or try the example. A link never carries a table."
     metrics, form = metrics_in(answers), Form(source.scope)
     if lacking := _ask_for_columns(form, source, answers, metrics):
         return lacking
@@ -78,7 +80,8 @@ def ask_for_pilot(answers: Mapping[str, Any]) -> Pilot | str:
         inputs = metrics[0], form.given, source
         pilot = drawing.remembered(f"{form.scope}.result", inputs, lambda: _measured(source, metrics[0], form))
         notes = [str(pilot.result.study.scored), *pilot.result.notes]
-        st.caption(escaped(" ".join(["In the pilot:", drawing.lead_of(describe(pilot.result)).text, *notes])))
+        found = joined(" ", ["In the pilot:", drawing.lead_of(describe(pilot.result)).text, *notes])
+        drawing.show([Paragraph(found)])
         return pilot
     return "The pilot cannot be used yet. The message under its columns says why."
 
@@ -130,9 +133,7 @@ def _measured(source: Source, metric: str, form: Form) -> Pilot:
     reading = source.reading(given, only=True)
     values = [given["y"], *given["pred"]] if "pred" in given else given["y"]
     function = "compare" if len(given.get("pred", values)) == 2 else "interval"
-    groups: dict[str, Any] = {
-        name: given[name] for name in ("cluster", "site", "partition", "follow_up") if name in given
-    }
+    groups: dict[str, Any] = {name: given[name] for name in COLUMNS if name in given}
     if (below := given.get("denominator")) and function == "interval":
         values = [*values, *below]
     elif below:
@@ -148,12 +149,11 @@ def _measured(source: Source, metric: str, form: Form) -> Pilot:
 
     named = {name: written(column) for name, column in groups.items()}
     call = python_call(f"pilot = ts.{function}", metric, *map(written, values), **named, **options)
-    flags = {"pilot": source.paths[0], **given, **source.options} | (
-        {} if "cluster" in given else {"independent": True}
-    )
+    unit = {} if "cluster" in given else {"independent": True}
+    flags = {"pilot": source.paths[0], **given, **source.options, **unit}
     recipe = source.recipe("table = ts.read_table", reading) + Recipe([call])
     words = {"Pilot table": source.name} | {
         f"Pilot: {form.fields[name].label}": listed(value) if isinstance(value, list) else str(value)
         for name, value in given.items()
     }
-    return Pilot(held("pilot"), recipe, result, flags, choices().under("pilot."), words)
+    return Pilot(() if source.example else source.uploads, recipe, result, flags, choices().under("pilot."), words)

@@ -16,7 +16,7 @@ PILOTS = "The pilot's"
 class Question:
     label: str  # {unit} stands for the donor, passage or other cluster
     help: str
-    start: Answer | None = None
+    start: Answer | None = None  # none for an input that another plan shows empty, since it must not fill itself
     step: float = 0.01  # an int for whole numbers
     options: Mapping[str, str] | None = None
     blank: str = ""  # what leaving it empty means, if it may be left empty
@@ -135,7 +135,7 @@ QUESTIONS = {
     "noninferiority": Question("Tolerated loss", "How much worse A may be and still be accepted.", 0.03),
     "expected": Question("Expected value", "Your best guess at the metric: 0.9 is 90%."),
     "expected_b": Question("Expected for B", "Your best guess at the metric for the second model."),
-    "prevalence": Question("Prevalence", "The share of rows that have the outcome: 0.2 is 20%.", 0.2),
+    "prevalence": Question("Prevalence", "The share of rows that have the outcome: 0.2 is 20%."),
     "auc": Question("Expected AUC", "How well the model ranks: 0.5 is chance and 1 is perfect.", 0.8),
     "sensitivity": Question("Sensitivity", "The share of true cases that the model flags.", 0.7),
     "specificity": Question("Specificity", "The share of non-cases that the model clears.", 0.9),

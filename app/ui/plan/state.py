@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import testsize as ts
 from ui.plan.interview import arguments, interview
 from ui.plan.pilot import Pilot
-from ui.plan.questions import COSTS, PILOTS, QUESTIONS, SIMULATION, Answer, Answers, Question
+from ui.plan.questions import COSTS, QUESTIONS, SIMULATION, Answer, Answers, Question
 
 PIN_NAMES = "ABCDE"
 INNER_LEVELS = ("cluster_size", "clusters_per_site")
-OF_ONE_METRIC = ("expected", "expected_b", "margin", "bound", "noninferiority", "censoring", "sd")
+MEASURED = ("expected", "cluster_size", "cluster_size_cv", "icc", "site_size_cv", "site_icc")  # by a pilot
+OF_ONE_METRIC = ("expected", "expected_b", "margin", "bound", "noninferiority", "sd")
 
 
 class Asked(NamedTuple):
@@ -38,13 +39,8 @@ class Draft:
 
     def answering(self, changes: Mapping[str, Answer | None]) -> "Draft":
         """With other answers to some questions. Those that do not apply are passed over."""
-        entered = dict(self.entered)
-        for name, (_, question, slot, value) in self._interviewed(changes).items():
-            if name in changes:
-                entered[slot] = value
-                if value is None and question.start is None:  # where another metric needs it, it has a start again
-                    del entered[slot]
-        return replace(self, entered=entered)
+        given = {each.slot: each.value for name, each in self._interviewed(changes).items() if name in changes}
+        return replace(self, entered={**self.entered, **given})
 
     def _interviewed(self, changes: Mapping[str, Answer | None]) -> dict[str, Asked]:
         found: dict[str, Asked] = {}
@@ -52,7 +48,7 @@ class Draft:
         def ask(section: str, name: str, question: Question) -> Answer | None:
             # A margin for the AUC says nothing of one for the RMSE, and a guess must not overrule a pilot unnoticed.
             metric = found["metric"].value if name in OF_ONE_METRIC and "metric" in found else "any"
-            slot = f"{metric}.{'pilot' if question.blank == PILOTS else 'stated'}.{name}"
+            slot = f"{metric}.{found['basis'].value if name in MEASURED else 'any'}.{name}"
             value = changes.get(name, self.entered.get(slot, question.start))
             if question.options and value not in question.options:
                 value = question.start
