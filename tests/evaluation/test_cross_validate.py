@@ -146,8 +146,11 @@ def test_a_searchs_inner_folds_keep_donors_whole(cv, wrap):
 
 
 def test_inner_folds_that_ignore_donors_are_pointed_out():
-    report = run(CalibratedClassifierCV(RidgeClassifier(), cv=KFold(2)), refits=False, metrics="brier")
-    assert "divide rows and not clusters" in report.notes[-1]
+    by_row, by_donor = (
+        run(CalibratedClassifierCV(RidgeClassifier(), cv=cv), refits=False, metrics="brier").notes
+        for cv in (KFold(2), GroupKFold(2))
+    )
+    assert "divide rows and not" in by_row[-1] and by_donor == by_row[:-1]
 
 
 def test_several_estimators_share_folds_and_a_seed_repeats_them():

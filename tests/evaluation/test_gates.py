@@ -130,7 +130,9 @@ def test_a_metric_of_ones_own_is_gated_by_its_name():
 
 
 def test_a_bound_on_the_wrong_side_is_pointed_out():
-    assert "lower is better" in evaluated(require="brier>=0.1").gate.checks[0].notes[-1]
+    backwards, usual = evaluated(require=["brier>=0.1", "brier<=0.3"]).gate.checks
+    assert (backwards.side, backwards.verdict) == (1, "shown")  # it is checked as written, and never flipped
+    assert "lower is better" in backwards.notes[-1] and len(usual.notes) == len(backwards.notes) - 1
 
 
 @pytest.mark.parametrize(

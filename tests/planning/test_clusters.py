@@ -130,6 +130,12 @@ def test_a_pilot_with_sites_gives_each_variance_component():
     assert ts.plan(pilot=pilot, clusters=6000).se == pytest.approx(pilot.se)
 
 
+def test_a_pilots_fixed_sites_each_take_a_degree_of_freedom():
+    donor = np.arange(120) // 5
+    pilot = ts.interval("mean", np.random.default_rng(0).normal(size=120), cluster=donor, site=donor // 3)
+    assert ts.plan(pilot=pilot, clusters=24).df == pytest.approx(24 - 8)
+
+
 def test_a_small_pilot_says_how_uncertain_it_is():
     small, large = (ts.plan(pilot=drawn(Risks(count, 10), 1, 0), margin=0.01) for count in (12, 1200))
     for found, least, most in ((small, 2.5, 20), (large, 1, 1.3)):

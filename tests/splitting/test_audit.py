@@ -103,6 +103,7 @@ def test_time_order_and_gap():
     assert kinds([0, 1, 5, 6], gap=4) == [("gap", 1)]
     assert kinds([0, 9, 5, 6]) == [("time", 1)]
     assert kinds([2, 1, 5, 6], ("train", "val", "test", "test")) == [("time", 1)]
+    assert kinds([0, 9, 5, 6], ("train", "val", "test", "test")) == [("time", 1)]
     assert "order is unknown" in kinds([0, 5, 5, 6])[0]
 
 

@@ -56,8 +56,11 @@ def test_no_fold_is_empty_beside_a_dominant_cluster(donors):
 
 
 def test_a_fold_without_events_is_reported(donors):
-    parts = split(donors([2] * 20, y=[1] * 3 + [0] * 17), cluster="donor", y="y", folds=4, rng=0)
-    assert any("missing from folds" in warning for warning in parts.warnings)
+    def reported(cases):
+        parts = split(donors([2] * 20, y=np.arange(20) < cases), cluster="donor", y="y", folds=4, rng=0)
+        return any("missing from folds" in warning for warning in parts.warnings)
+
+    assert reported(3) and not reported(10)
 
 
 FORMS = {

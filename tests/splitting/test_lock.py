@@ -200,7 +200,7 @@ def test_only_a_clear_miss_of_a_like_margin_is_a_warning(cohort, tmp_path, kind,
 
 
 def test_a_manifest_edited_after_a_look_is_noticed(locked):
-    look(locked)
+    assert look(locked).warnings == look(locked).warnings == ()
     locked[0].write_text(locked[0].read_text().replace('"metrics": [', '"metrics": ["brier", '))
     assert "manifest has changed" in look(locked, metrics=["brier", "auc"]).warnings[0]
 
@@ -209,7 +209,10 @@ def test_a_new_split_under_an_old_name_does_not_hide_the_earlier_looks(cohort, l
     look(locked)
     locked[0].unlink()
     parts = split(cohort, cluster="donor", y="y", id="aliquot", manifest=locked[0], rng=1)
-    assert "1 look at another test set" in look((locked[0], cohort[parts.test])).warnings[0]
+    assert open_manifest(locked[0]).looks == []  # those at this test set
+    found = look((locked[0], cohort[parts.test]))
+    assert (found.number, len(entries(locked[0]))) == (1, 2)
+    assert "1 look at another test set" in found.warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -150,6 +150,13 @@ def test_correcting_the_unit_to_the_splits_own_is_no_new_choice(lock):
     assert look().warnings == ()
 
 
+def test_the_same_model_on_more_rows_spends_the_test_set(lock):
+    look = lock()
+    assert not look(pred=["p", "gappy"], nan_policy="omit").development_data
+    again = look(pred="p")
+    assert again.development_data and again.not_prespecified == ("rows",)
+
+
 @pytest.mark.parametrize("options", [{"sample_weight": "agrees"}, {"pred": "gappy", "nan_policy": "omit"}])
 def test_rows_left_out_are_marked_from_the_first_look(lock, options):
     look = lock()

@@ -93,6 +93,7 @@ def test_inner_folds_keep_donors_whole_inside_each_outer_fold(cohort, form):
 def test_repeats_that_cannot_differ_are_reported(donors):
     parts = split(donors([5, 6, 7]), cluster="donor", test=0, folds=3, repeats=2, rng=0)
     assert "only 1 way" in parts.warnings[0]
+    assert not split(donors([5] * 30), cluster="donor", test=0, folds=3, repeats=2, rng=0).warnings
 
 
 @pytest.mark.parametrize(

@@ -77,12 +77,20 @@ def test_a_plan_takes_the_latest_cutoff_that_meets_it(cohort):
         split(cohort, cluster="donor", y="y", time="date", test=plan, cutoff="2024-12-01")
 
 
+def test_a_cutoff_must_leave_every_row_that_a_plan_needs():
+    assert split(YEARS, time="year", cutoff=2023, test={"metric": "mean", "rows": 500}).test.sum() == 500
+    with pytest.raises(InputError, match="501"):
+        split(YEARS, time="year", cutoff=2023, test={"metric": "mean", "rows": 501})
+
+
 def test_a_count_of_clusters(cohort):
     assert cohort["donor"][split(cohort, cluster="donor", time="date", test_clusters=40).test].nunique() == 40
 
 
 def test_stratify_is_not_ignored_in_silence(cohort):
-    assert "counted but not balanced" in split(cohort, time="date", stratify="y").warnings[-1]
+    plain, stratified = split(cohort, time="date"), split(cohort, time="date", stratify="y")
+    assert np.array_equal(stratified.test, plain.test) and len(stratified.warnings) == len(plain.warnings) + 1
+    assert "counted but not balanced" in stratified.warnings[-1]
 
 
 @pytest.mark.parametrize(

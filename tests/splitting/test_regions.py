@@ -24,6 +24,13 @@ def test_blocks_stay_whole_and_exactly_the_buffer_is_excluded(block_size, buffer
     assert parts.claim == "new_region"
 
 
+def test_a_row_exactly_the_buffer_away_is_excluded():
+    grid = pd.DataFrame(np.indices((20, 20)).reshape(2, -1).T, columns=["x", "y"])
+    parts = split(grid, coordinates=["x", "y"], block_size=5, buffer=2, rng=0)
+    distances = cdist(grid, grid[parts.test]).min(axis=1)
+    assert set(parts.partition[distances == 2]) == {"excluded"} and set(parts.partition[distances > 2]) == {"train"}
+
+
 def test_degrees_measure_kilometres_on_the_globe_and_across_the_date_line():
     table = pd.DataFrame({"lon": (PLOTS["x"] / 5 + 350) % 360 - 180, "lat": 55 + PLOTS["y"] / 10})
     parts = split(table, coordinates=["lon", "lat"], degrees=True, block_size=200, buffer=40, rng=0)

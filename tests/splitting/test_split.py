@@ -56,6 +56,7 @@ def test_the_share_counts_rows_and_the_result_names_the_donor_it_forces(donors):
 
 def test_a_unit_forced_into_the_test_set_is_named(donors):
     parts = split(donors([20, 45, 35]), cluster="donor", rng=0)
+    assert np.array_equal(parts.test, np.arange(100) < 20)
     assert any("donor '0' (20 rows) in the test set" in warning for warning in parts.warnings)
 
 
@@ -188,6 +189,7 @@ def test_a_plan_is_met_in_every_count_without_waste(cohort, needs):
 def test_a_plan_for_independent_rows_is_flagged_on_clustered_ones(cohort):
     parts = split(cohort, cluster="donor", y="y", test=PLAN | {"clusters": None}, rng=0)
     assert any("takes rows to be independent" in warning for warning in parts.warnings)
+    assert not split(cohort, cluster="donor", y="y", test=PLAN, rng=0).warnings
 
 
 def test_a_real_plan_and_its_saved_form_give_one_split(cohort):

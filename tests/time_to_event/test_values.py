@@ -148,6 +148,15 @@ def test_a_site_with_short_follow_up_borrows_from_the_others(cohort):
         assert (nudged.estimate - found.estimate) / 1e-5 == pytest.approx(statistic.influence()[row], abs=1e-6)
 
 
+@pytest.mark.parametrize(("heirs", "risk"), [(5, 7 / 17), (4, 4 / 16 * (1 + 2 / 14))])
+def test_a_group_keeps_its_censored_weight_only_with_five_rows_to_take_it(heirs, risk):
+    """Two rows of one group are censored early and the rest have events. The other group's ten have none."""
+    months, status = [1, 1] + [5] * heirs + [30] * 10, [0, 0] + [1] * heirs + [0] * 10
+    group = np.arange(len(months)) < heirs + 2
+    options = {"follow_up": months, "horizon": HORIZON, "censoring_by": group}
+    assert ts.interval("oe_ratio", status, np.full(len(months), 0.5), **options).estimate == pytest.approx(risk / 0.5)
+
+
 def test_your_own_metric_gets_the_censoring_weights(cohort):
     table = cohort(competing=0.01, clusters=30)
     own = interval(brier_score_loss, table, cluster=table.patient, threshold=None, n_resamples=200, rng=0)
