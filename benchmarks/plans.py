@@ -21,6 +21,7 @@ THRESHOLD, POWER = 0.3, 0.8
 MARGIN_TOLERANCE, POWER_TOLERANCE = 0.10, 0.03
 PILOT_ROWS = 3_000_000
 BINARY = ("auc", "calibration_slope", "accuracy", "sensitivity", "brier", "log_loss")
+RARE = ("auc", "calibration_slope", "accuracy", "brier", "log_loss")  # the threshold flags next to no events
 CONTINUOUS = ("mse", "mae", "r2")
 
 
@@ -53,6 +54,11 @@ SCENARIOS = [
     Scenario("60 x 10, 6% errors", RareErrors(60, 10, cv=0.5, error=0.06, icc=0.3), ("accuracy", "sensitivity")),
     Scenario("120 normal errors", Amounts(120), CONTINUOUS),
     Scenario("Laplace errors, 45 x 6", Amounts(45, 6, cv=0.3, noise="laplace", bias=0.6), CONTINUOUS),
+    # Where assumptions say least: few clusters, and errors or events that gather in some of them.
+    Scenario("hard: 10 unequal sites", Risks(10, 80, cv=1.0, between=0.2, missed=0.7), BINARY),
+    Scenario("hard: 20 x 50, 2% events", Risks(20, 50, cv=0.5, base=-4.8, missed=0.7), RARE),
+    Scenario("hard: 16 donors, one label", Risks(16, 30, 0.5, base=0, signal=3, between=0.9, one_label=True), BINARY),
+    Scenario("hard: 10 x 150, 2% errors", RareErrors(10, 150, error=0.02, icc=0.15), ("accuracy", "sensitivity", "f1")),
 ]
 
 
@@ -127,17 +133,18 @@ def main():
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--only", default="", help="part of a scenario's name")
     args = parser.parse_args()
-    cells = [(scenario, metric) for scenario in SCENARIOS if args.only in scenario.name for metric in scenario.metrics]
-    work = (delayed(cell)(*each, args.runs, [args.seed, place]) for place, each in enumerate(cells))
-    print(f"{'':48}{'from a pilot':>18}{'from assumptions':>20}")
-    print(f"{'':48}{'margin':>10}{'power':>8}{'margin':>12}{'power':>8}")
+    every = [(scenario, metric) for scenario in SCENARIOS for metric in scenario.metrics]
+    cells = {place: each for place, each in enumerate(every) if args.only in each[0].name}
+    work = (delayed(cell)(*each, args.runs, [args.seed, place]) for place, each in cells.items())
+    print(f"{'':50}{'from a pilot':>18}{'from assumptions':>20}")
+    print(f"{'':50}{'margin':>10}{'power':>8}{'margin':>12}{'power':>8}")
     found = []
     for (scenario, metric), row in zip(
-        cells, Parallel(args.jobs, "threading", return_as="generator")(work), strict=True
+        cells.values(), Parallel(args.jobs, "threading", return_as="generator")(work), strict=True
     ):
         found.append(row)
         numbers = f"{row[0]:10.2f}{100 * row[1]:+8.1f}{row[2]:12.2f}{100 * row[3]:+8.1f}"
-        print(f"{scenario.name:26}{metric:22}{numbers}", flush=True)
+        print(f"{scenario.name:28}{metric:22}{numbers}", flush=True)
     ratios, gaps = np.array(found)[:, ::2], np.array(found)[:, 1::2]
     met = abs(ratios - 1) <= MARGIN_TOLERANCE, abs(gaps) <= POWER_TOLERANCE
     for place, route in enumerate(("a pilot", "assumptions")):
