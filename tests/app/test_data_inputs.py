@@ -18,7 +18,7 @@ READING = {"sheet", "header", "decimal", "date_format", "na", "lookalikes", "enc
 # A message names these only to a caller who has given them, and the page never does.
 NEVER_GIVEN = {
     "evaluate": {"table", "options", "n_jobs"},
-    "split": {"table", "manifest", "inner_folds", "validation_rows", "validation_clusters"},
+    "split": {"table", "manifest"},
     "audit": {"table"},
 }
 
