@@ -60,7 +60,9 @@ def choice(label: str, help: str, options: Mapping[Any, str]) -> Input:
 
 
 SHARED = {
-    "pos_label": label_of("y", "Positive class", "The outcome that counts as an event."),
+    "pos_label": label_of(
+        "y", "Positive class", "The outcome that counts as an event. All others then do not.", "None"
+    ),
     "follow_up": column("Follow-up time", "From the prediction to the event, or to the last contact.", numeric=True),
     "horizon": number("Horizon", "The time by which events count, in the follow-up's units.", "Such as 1826 days", 1.0),
     "censored": label_of(
@@ -114,9 +116,10 @@ class Inputs:
                     self.ask(keyword, within="asked")
 
     def ask_for_positive(self, outcome: str | None) -> None:
-        """Asks which of two labels is the event, unless the coding says so."""
+        """Asks which label is the event, if they are words; or two numbers, unless the coding says so."""
         labels = self.source.labels(outcome)
-        if len(labels) == 2 and set(labels) not in ({"0", "1"}, {"-1", "1"}, {"False", "True"}):
+        usual = any(set(labels) <= coding for coding in ({"0", "1"}, {"-1", "1"}, {"False", "True"}))
+        if not usual and (len(labels) == 2 or outcome not in self.source.outline.numeric):
             self.ask("pos_label")
 
     def ask_for_follow_up(self) -> bool:

@@ -36,7 +36,8 @@ def heading(title: str, purpose: str) -> None:
 
 
 def answer(sentence: str, tone: Tone = "good") -> None:
-    st.html(f'<p class="answer" data-tone="{tone}" role="status">{html.escape(visible(sentence))}</p>')
+    text = visible(worded(sentence, partial(spelled, fields=page().fields)))
+    st.html(f'<p class="answer" data-tone="{tone}" role="status">{html.escape(text)}</p>')
 
 
 def show(blocks: Iterable[Block]) -> None:

@@ -55,7 +55,7 @@ TO_EVALUATE = PLAIN | {
         "Segmentation",
         "segmentation",
         "Two models' Dice on 80 patients' scans.",
-        {"scores.y": ["dice", "dice_old"], "bounds.low": 0.0, "bounds.high": 1.0, "better": "higher"},
+        {"scores.y": ["dice", "dice_old"], "bounds.low": 0.0, "bounds.high": 1.0, "better": "higher", "by": []},
     ),
 }
 TO_SPLIT = {

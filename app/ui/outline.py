@@ -29,13 +29,18 @@ class Outline:
         return self.likely.get(role, [])[:1]
 
 
+def as_written(cell: Any) -> str:
+    """A column of whole numbers is read as fractions if it has gaps."""
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+
+
 def outline_of(upload: Upload, options: Mapping[str, Any]) -> Outline:
     table = ts.read_table(upload.file(), **options)
     head = table.head(PREVIEW_ROWS)
     kinds = {str(name): dtype.kind for name, dtype in head.dtypes.items()}
     nested = [path for name, kind in kinds.items() if kind == "O" for path in paths_in(head[name], name)]
     cells = head.iloc[:, :PREVIEW_COLUMNS].astype(object)
-    cells = cells.where(cells.notna(), "").map(lambda cell: str(cell).removesuffix(" 00:00:00")[:40])
+    cells = cells.where(cells.notna(), "").map(lambda cell: as_written(cell).removesuffix(" 00:00:00")[:40])
     caption = f"The first rows of {upload.name}: {counted(len(table), 'row')}, {counted(table.shape[1], 'column')}."
     return Outline(
         key=sha256(json.dumps(sorted(table.columns)).encode()).hexdigest()[:12],

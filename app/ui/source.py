@@ -18,7 +18,7 @@ from ui.choices import choices
 from ui.examples import PLAIN, Example
 from ui.fields import fold
 from ui.form import Form
-from ui.outline import Outline, outline_of
+from ui.outline import Outline, as_written, outline_of
 from ui.recipe import Recipe
 from ui.uploads import Upload, ask_for_files, replace_files
 
@@ -73,8 +73,7 @@ class Source:
 
         def read() -> list[str]:
             found = ts.read_table(self.files(), labels=column, only=True, **self.options)[column].dropna().unique()
-            labels = sorted(found.tolist()) if len(found) <= MOST_LABELS else []
-            return [f"{label:.15g}" if isinstance(label, float) else str(label) for label in labels]
+            return list(map(as_written, sorted(found.tolist()))) if len(found) <= MOST_LABELS else []
 
         if column is not None:
             with suppress(ts.InputError):

@@ -158,6 +158,26 @@ def test_a_text_outcome_with_three_labels_gets_its_input(open_page, saved):
     assert page.get_by_role("combobox", name="Positive class").is_visible()
 
 
+def test_figures_are_readable_on_a_phone_or_absent(open_page, saved):
+    table = EXAMPLE.assign(hospital="University Teaching Hospital of the " + EXAMPLE["hospital"] + " Province")
+    page = opened_with(open_page, "evaluate", saved(table), "Evaluate")
+    pick(page, "Predictions", "p_simple")
+    page.keyboard.press("Escape")
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.wait_for_timeout(500)
+    button(page, "Evaluate").click()
+    first = answer(page)
+    page.get_by_role("tab", name="Hospitals").click()
+    expect(page.locator(".legendtext")).to_have_text(["p", "p_simple"], timeout=30_000)
+    assert page.locator(".nsewdrag").first.bounding_box()["width"] > 200
+
+    upload(page, saved(table.assign(y=0)))
+    page.get_by_text("The first rows").wait_for()
+    button(page, "Evaluate").click()
+    answer(page, unlike=first)
+    assert not page.locator(".js-plotly-plot").count()
+
+
 def test_an_untidy_table_goes_from_a_split_to_a_logged_look_and_on_to_the_command(open_page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table = EXAMPLE.drop(columns="aliquot").assign(partition=ts.split(EXAMPLE, rng=0).partition)

@@ -84,8 +84,9 @@ def test_a_text_outcome_has_an_input_for_its_positive_class(visit, labels, answe
 
 
 def test_an_input_that_a_message_added_stays_with_its_table(visit):
-    visitor = visit("evaluate").upload("one.csv", EXAMPLE.assign(y="yes").to_csv(index=False))
-    assert "Positive class" in values(visitor.set("True outcome", "y").press("Evaluate"))
+    visitor = visit("evaluate").upload("three.csv", EXAMPLE.assign(y=EXAMPLE.index % 3).to_csv(index=False))
+    assert "Positive class" not in values(visitor.set("Metrics", ["sensitivity"]))
+    assert "Positive class" in values(visitor.press("Evaluate"))
     assert "Positive class" not in values(visitor.set("Use the example table", True))
 
 

@@ -34,7 +34,7 @@ def test_a_long_table_is_recognised_and_ranked(visit):
     assert visitor.input("Baseline").options == ["small", "large", "medium"]
     assert visitor.press("Evaluate").answer.startswith("Of 3 models, 'large' had the highest mean")
     assert [row[1] for row in visitor.rows[1:4]] == ["large", "medium", "small"]
-    assert len(visitor.app.get("plotly_chart")) == 1
+    assert len(visitor.open("evaluate.tab", "Leaderboard").app.get("plotly_chart")) == 1
     LONG.to_csv("long.csv", index=False)
     assert repeated_outside(visitor.set("Which is better", "lower")).ranking[0].model == "small"
 

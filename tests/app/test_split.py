@@ -111,6 +111,14 @@ def test_a_partition_of_true_and_false(visit, label):
     assert visitor.run_python()["audit"].test == json.loads(visitor.run_commands("--json")[0])["test"] == [label]
 
 
+def test_a_drawback_leads_in_the_pages_words(visit):
+    visits = pd.DataFrame({"patient": np.arange(1200) % 150, "date": pd.date_range("2020-01-01", periods=1200)})
+    visits.loc[1000:, "patient"] += 150 * (visits.index[1000:] % 2)
+    visitor = visit("split").upload("visits.csv", visits.to_csv(index=False)).set(CLAIM, "future")
+    visitor.set("Size of the test set", "cutoff").set("First date of the test set", "2021-06-01").press("Split")
+    assert "“A unit that spans the date”" in visitor.answer and 'data-tone="caution"' in visitor.markup
+
+
 def test_a_cutoff_must_be_typed(example):
     example.set(CLAIM, "future").set("Size of the test set", "cutoff")
     assert "Type the first date" in example.app.info[0].value

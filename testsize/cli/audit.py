@@ -39,7 +39,9 @@ def audit(
 
     table, sample = read_table(file, **roles_of(options), **reading), None
     if deployment:
-        sample = read_table(deployment, **{name: value for name, value in reading.items() if name != "sheet"})
+        sample = read_table(
+            deployment, **{name: value for name, value in reading.items() if name not in ("sheet", "header")}
+        )
     found = splitting.audit(table, deployment=sample, **options)
     emit(found, as_json, save)
     if not found.ok:

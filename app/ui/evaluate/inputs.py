@@ -95,7 +95,7 @@ def _ask_for_results(inputs: Inputs, layout: str) -> str | None:
     y = form.one_of("y", title, "What really happened to each row.", outline.columns, outline.first("y"), "Choose")
     if layout == "times":
         inputs.ask_for_follow_up()
-    else:
+    elif layout == "predictions" or len(inputs.source.labels(y)) == 2:
         inputs.ask_for_positive(y)
     if layout == "classes":
         return _ask_for_classes(inputs, y)

@@ -16,10 +16,7 @@ from ui.table_page import show_inputs_named_in
 
 SUMMARY = "Summary"
 # By a section's topic. Any other section has a tab of its own, under its heading.
-TABS = {
-    **dict.fromkeys(("leaderboard", "confusion"), SUMMARY),
-    **dict.fromkeys(("results", "follow_up", "influence"), "All metrics"),
-}
+TABS = {"confusion": SUMMARY} | dict.fromkeys(("results", "follow_up", "influence"), "All metrics")
 TONES: dict[str, drawing.Tone] = {"shown": "good", "undecided": "caution", "refuted": "bad"}
 
 
@@ -30,7 +27,7 @@ def show_report(request: Evaluation, form: Form, report: ts.Report) -> None:
     show_inputs_named_in(document, form)
     tabs = _dealt(document)
     drawing.answer(drawing.lead_of(document).text, TONES[report.gate.verdict] if report.gate else "good")
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, key="downloads"):
         if request.lock:
             drawing.download("Access log", request.lock.log_name, request.lock.log, type="primary")
         drawing.download_result("Report", "report.html", report, type="primary")

@@ -17,7 +17,7 @@ def show_split(request: Division, form: Form, found: Divided) -> None:
     parts, document, audited = found.split, describe(found.split), describe(found.audit)
     show_inputs_named_in(document, form)
     show_inputs_named_in(audited, form)
-    drawing.answer(drawing.lead_of(document).text, "caution" if parts.drawbacks else "good")
+    drawing.answer(drawing.lead_of(document).text, "caution" if parts.drawbacks or not found.audit.passed else "good")
     _verdict(found.audit)
     with st.container(horizontal=True):
         drawing.download("Table with partitions", request.output_name, found.table, type="primary")

@@ -47,9 +47,9 @@ def header_place(rows: Rows, request: Request, where: str, top: int = 1) -> int:
         return place
     raise InputError(
         f"{where} could have its columns' names in row {top + place} ({quoted(rows[place], most=3)}) or in row "
-        f"{top + below} ({quoted(rows[below], most=3)}). If the first is a title, give ",
+        f"{top + below} ({quoted(rows[below], most=3)}). If the first is a title, use ",
         Option("header", top + below),
-        ". If the second holds units, delete it; and if it is data, give ",
+        ". If the second holds units, delete it; and if it is data, use ",
         Option("header", top + place),
         ".",
     )
