@@ -94,7 +94,19 @@ def test_a_report_is_the_same_in_one_thread_and_with_numpys_sums(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "metric", ["accuracy", "sensitivity", "ppv", "f1", "mcc", "net_benefit", "auc", "average_precision"]
+    "metric",
+    [
+        "accuracy",
+        "sensitivity",
+        "ppv",
+        "f1",
+        "mcc",
+        "net_benefit",
+        "auc",
+        "average_precision",
+        "calibration_slope",
+        "ici",
+    ],
 )
 def test_independent_rows_are_as_clusters_of_one(metric):
     """Rows as units take short cuts, in a subgroup's gap too, and the same rows named as clusters do not."""
@@ -103,6 +115,6 @@ def test_independent_rows_are_as_clusters_of_one(metric):
     sample, group = Binary(random.random(rows) < p, p, "probabilities", threshold=0.4), random.random(rows) < 0.2
     gap = Gap(METRICS[metric], [sample.take(group), sample.take(~group)], (units.Subset(group), units.Subset(~group)))
     alone, named = units.Units(rows), units.Units(rows, np.arange(rows))
-    for estimand in (gap, Estimand(METRICS[metric], [sample]))[: 1 + (metric != "auc")]:  # its df has its own formula
+    for estimand in (gap, Estimand(METRICS[metric], [sample]))[: 2 - (metric in ("auc", "ici"))]:  # own formulas
         quick, slow = (Design([each]).spread([estimand.on(each)]) for each in (alone, named))
         assert quick == pytest.approx(slow, rel=1e-6)

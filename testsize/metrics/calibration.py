@@ -187,28 +187,32 @@ class Calibration(Statistic):
         return self._value(inverse)
 
     def influence(self) -> Floats:
-        blocks = self.fit.derivative_sums(self.units)
-        return np.concatenate([self._response[0] * sums[:, 0] + self._response[1] * sums[:, 1] for sums in blocks])
+        first, second = self._response
+        return np.concatenate(
+            [first * sums[:, 0] + second * sums[:, 1] for sums in self.fit.derivative_sums(self.units)]
+        )
 
     def model_se(self) -> tuple[float, float]:
         """As a logistic regression prints it."""
         return math.sqrt(self._value(self._response)), math.inf
 
     def leave_one_out(self) -> Floats:
-        found, done = np.empty(self.units.count), 0
-        for sums in self.fit.derivative_sums(self.units):
+        units = Units(len(self.sample)) if self.units.are_rows else self.units  # some may have no row
+        changes, done = np.empty(units.count), 0
+        for sums in self.fit.derivative_sums(units):
             steps = logistic.steps_without(sums, self.fit.total, self.fit.free)
-            found[done : done + steps.shape[1]] = np.where(
-                self.fit.small(steps), self.estimate + self._value(steps), np.nan
-            )
+            changes[done : done + steps.shape[1]] = np.where(self.fit.small(steps), self._value(steps), np.nan)
             done += steps.shape[1]
-        far = np.flatnonzero(np.isnan(found))
+        far = np.flatnonzero(np.isnan(changes))
         if len(far):  # Only a few units can each move a fit far, so exact refits stay cheap.
-            place = np.full(self.units.count, len(far))
+            place = np.full(units.count, len(far))
             place[far] = np.arange(len(far))
-            table = self.fit.table(place.take(self.units.of_row), len(far) + 1)
+            table = self.fit.table(place.take(units.of_row), len(far) + 1)
             without = table.sum(axis=1, keepdims=True) - table[:, :-1]
-            found[far] = self._value(self.fit.refits(without, lambda column: 1.0 * (self.units.of_row != far[column])))
+            refits = self.fit.refits(without, lambda column: 1.0 * (units.of_row != far[column]))
+            changes[far] = self._value(refits) - self.estimate
+        found: Floats = self.units.sums(changes) if self.units.are_rows else changes
+        found += self.estimate
         return found
 
     @cached_property

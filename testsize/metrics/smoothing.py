@@ -112,14 +112,14 @@ class Shifts:
         self.units, self.y, self.weight = units, sample.y, sample.kernel_weights
         self.fit = fit = sample.keep(SplineFit)
         self.leverage = ((fit.gradient @ fit.inverse) * fit.basis).sum(axis=1)
-        self.by_cluster = None if units.codes is None else self._by_cluster(units.codes)
+        self.by_cluster = None if units.are_rows else self._by_cluster(units.of_row)
 
     def totals(self, by_bin: Floats) -> Floats:
         """By unit, the weighted total of something that depends on a row's bin alone."""
-        codes, count = self.units.codes, self.units.count
-        if codes is None:
-            return self._by_row(lambda bins, _, weight: by_bin.take(bins) * weight)
-        return sums.looked_up_totals(by_bin.reshape(-1, 1), self.fit.bin, self.weight, codes, count)[:, 0]
+        units = self.units
+        if units.are_rows:
+            return np.asarray(units.sums(self._by_row(lambda bins, _, weight: by_bin.take(bins) * weight)))
+        return sums.looked_up_totals(by_bin.reshape(-1, 1), self.fit.bin, self.weight, units.of_row, units.count)[:, 0]
 
     def _by_row(self, of_rows: Callable[..., Floats]) -> Floats:
         """A function of each row's bin, outcome and weight."""
@@ -133,7 +133,11 @@ class Shifts:
         """A row's shift is this, times a vector that depends on its bin alone."""
 
         def size(bins: Ints, y: Flags, weight: Floats) -> Floats:
-            kept = np.maximum(1 - self.leverage.take(bins) * weight, NOTABLE_LEVERAGE)
+            leverage = self.leverage.take(bins) * weight
+            if self.units.picked_rows:  # the step of `_by_cluster`, for a cluster of one row
+                kept = 1 - (1 - NOTABLE_LEVERAGE**2) * leverage * (leverage > NOTABLE_LEVERAGE)
+            else:
+                kept = np.maximum(1 - leverage, NOTABLE_LEVERAGE)
             return np.asarray(self._residuals(bins, y, weight) / kept)
 
         return self._by_row(size)
@@ -163,7 +167,8 @@ class Shifts:
         if self.by_cluster is not None:
             return self.by_cluster @ direction
         by_bin = self.fit.basis @ self.fit.inverse @ direction
-        return blockwise(lambda sizes, bins: sizes * by_bin.take(bins), [self._row_sizes, self.fit.bin])
+        by_row = blockwise(lambda sizes, bins: sizes * by_bin.take(bins), [self._row_sizes, self.fit.bin])
+        return np.asarray(self.units.sums(by_row))
 
     @cached_property
     def covariance(self) -> Floats:
