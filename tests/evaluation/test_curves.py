@@ -52,3 +52,12 @@ def test_figures_stay_small_however_many_rows():
     figures = report_on(rng.random(len(p)) < p, p, rng.integers(0, 500, len(p))).figures()
     assert set(figures) == {"roc", "precision_recall", "calibration", "decision"}
     assert all(sum(len(trace.x) for trace in figure.data) < 500 for figure in figures.values())
+
+
+def test_bands_hold_their_curves_at_a_stated_prevalence():
+    curves = ts.evaluate(ts.example(), y="y", pred="p", cluster=None, prevalence=0.1).curves
+    for curve in curves.curves["p"].values():
+        banded = np.isfinite(curve.low)
+        assert banded.sum() > 15
+        assert (curve.low[banded] - 1e-9 <= curve.y[banded]).all()
+        assert (curve.y[banded] <= curve.high[banded] + 1e-9).all()

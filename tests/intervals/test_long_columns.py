@@ -110,7 +110,7 @@ def test_a_report_is_the_same_in_one_thread_and_with_numpys_sums(monkeypatch):
 )
 def test_independent_rows_are_as_clusters_of_one(metric):
     """Rows as units take short cuts, in a subgroup's gap too, and the same rows named as clusters do not."""
-    random, rows = np.random.default_rng(4), 500
+    random, rows = np.random.default_rng(4), 500 if metric != "ici" else 60_000  # so that no row is notable
     p = expit(random.normal(-0.5, 1, rows))
     sample, group = Binary(random.random(rows) < p, p, "probabilities", threshold=0.4), random.random(rows) < 0.2
     gap = Gap(METRICS[metric], [sample.take(group), sample.take(~group)], (units.Subset(group), units.Subset(~group)))

@@ -32,10 +32,11 @@ def weighted_quantiles(values: Floats, weights: Floats, levels: Floats | tuple[f
     return np.asarray(np.interp(levels, middles, values[order]))
 
 
-def _pseudo_inverse(matrix: Floats) -> Floats:
-    """Of a symmetric matrix. For such a small one, `np.linalg.pinv` takes three times as long."""
-    values, axes = np.linalg.eigh(matrix)
-    return np.asarray(axes / np.where(abs(values) > 1e-13 * values[-1], values, np.inf) @ axes.T)
+def _pseudo_inverse(matrices: Floats) -> Floats:
+    """Of symmetric matrices. For such small ones, `np.linalg.pinv` takes three times as long."""
+    values, axes = np.linalg.eigh(matrices)
+    notable = abs(values) > 1e-13 * values[..., -1:]
+    return np.asarray(axes / np.where(notable, values, np.inf)[..., None, :] @ axes.swapaxes(-1, -2))
 
 
 class SplineFit:
@@ -112,7 +113,9 @@ class Shifts:
         self.units, self.y, self.weight = units, sample.y, sample.kernel_weights
         self.fit = fit = sample.keep(SplineFit)
         self.leverage = ((fit.gradient @ fit.inverse) * fit.basis).sum(axis=1)
-        self.by_cluster = None if units.are_rows else self._by_cluster(units.of_row)
+        # Picked rows take the step of clusters, which needs no table if none of them is notable.
+        slight = units.picked_rows and self.leverage.max() * self.weight.max() <= NOTABLE_LEVERAGE
+        self.by_cluster = None if units.codes is None or slight else self._by_cluster(units.codes)
 
     def totals(self, by_bin: Floats) -> Floats:
         """By unit, the weighted total of something that depends on a row's bin alone."""
@@ -131,13 +134,11 @@ class Shifts:
     @cached_property
     def _row_sizes(self) -> Floats:
         """A row's shift is this, times a vector that depends on its bin alone."""
+        if self.units.picked_rows:
+            return self._by_row(self._residuals)
 
         def size(bins: Ints, y: Flags, weight: Floats) -> Floats:
-            leverage = self.leverage.take(bins) * weight
-            if self.units.picked_rows:  # the step of `_by_cluster`, for a cluster of one row
-                kept = 1 - (1 - NOTABLE_LEVERAGE**2) * leverage * (leverage > NOTABLE_LEVERAGE)
-            else:
-                kept = np.maximum(1 - leverage, NOTABLE_LEVERAGE)
+            kept = np.maximum(1 - self.leverage.take(bins) * weight, NOTABLE_LEVERAGE)
             return np.asarray(self._residuals(bins, y, weight) / kept)
 
         return self._by_row(size)
@@ -149,7 +150,8 @@ class Shifts:
     def _by_cluster(self, codes: Ints) -> Floats:
         fit, units = self.fit, self.units
         residuals = self._by_row(self._residuals)
-        shifts = sums.looked_up_totals(fit.basis, fit.bin, residuals, codes, units.count) @ fit.inverse
+        scores = sums.looked_up_totals(fit.basis, fit.bin, residuals, codes, units.count)
+        shifts = scores @ fit.inverse
         notable = np.flatnonzero(self.totals(self.leverage) > NOTABLE_LEVERAGE)
         if len(notable):
             place = np.full(units.count, len(notable))
@@ -158,8 +160,8 @@ class Shifts:
             mass = np.zeros((len(notable) + 1, len(fit.x)))
             sums.add_by_line(fit.bin, self.weight, codes, place, mass)
             own = (mass[:-1] @ products).reshape(-1, *fit.inverse.shape)
-            left = np.eye(len(fit.inverse)) - (1 - NOTABLE_LEVERAGE**2) * fit.inverse @ own
-            shifts[notable] = np.linalg.solve(left, shifts[notable, :, None])[..., 0]
+            rest = fit.information - (1 - NOTABLE_LEVERAGE**2) * own
+            shifts[notable] = np.einsum("ujk,uk->uj", _pseudo_inverse(rest), scores[notable])
         return np.asarray(shifts)
 
     def along(self, direction: Floats) -> Floats:

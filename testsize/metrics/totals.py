@@ -138,20 +138,21 @@ class Rate(Totals):
 
 
 class OfRates(Combined):
-    """A function of a few rates among the same rows."""
-
-    parts: Sequence[Rate]
+    """A function of a few rates among the same rows, or of what stands for one at a stated prevalence."""
 
     def kinds(self) -> Kinds | None:
+        rates = [part for part in self.parts if isinstance(part, Rate)]
+        if len(rates) < len(self.parts):
+            return None
         joint: Any = np.uint8(0)
-        for part in self.parts:
+        for part in rates:
             if (own := part.row_states()) is None:
                 return None
             joint = joint * np.uint8(3) + own
         shape = (3,) * len(self.parts)
         counts = np.array([np.count_nonzero(joint == kind) for kind in range(3 ** len(shape))])
         present = np.flatnonzero(counts)
-        pairs = list(zip(self.parts, np.unravel_index(present, shape), strict=True))
+        pairs = list(zip(rates, np.unravel_index(present, shape), strict=True))
         with np.errstate(divide="ignore", invalid="ignore"):
             without = self.combine(*((part.successes - (own == 2)) / (part.trials - (own > 0)) for part, own in pairs))
         information = np.sum([(own > 0) / part.trials**2 for part, own in pairs], axis=0)
