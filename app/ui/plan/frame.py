@@ -8,6 +8,7 @@ import streamlit as st
 from testsize.display.markdown import escaped
 from testsize.support.wording import quoted
 from ui import drawing
+from ui.form import Form
 from ui.plan.address import keep, load, state, visit
 from ui.plan.inputs import ask_for_plan
 from ui.plan.pilot import has_table, use_example
@@ -60,7 +61,8 @@ def _answer(planned: Planned) -> None:
     drawing.answer(planned.sentence, planned.tone)
     with st.container(horizontal=True, gap="xsmall", key="plan-actions"):
         if st.button("Split my data", icon=":material/arrow_forward:", disabled=not planned.possible):
-            st.session_state["split.by_plan"] = True
+            split = Form("split")
+            split.set("by_plan", split.get("by_plan", 0) + 1)  # each press starts the tables there on the plan again
             st.switch_page("views/split.py", query_params=visit().shown)
         _offer_pin()
         drawing.download_result("Report", "plan.html", planned.plan)

@@ -35,8 +35,6 @@ COUNTS = {"test_rows": ("rows", 200), "test_clusters": ("units", 50), "test_site
 def follow_plan(source: Source | None) -> None:
     """After "Split my data" on the Plan page, each table starts on the plan's size and claim."""
     visit = Form("split")
-    if st.session_state.pop("split.by_plan", False):
-        visit.set("by_plan", visit.get("by_plan", 0) + 1)
     if source and (form := Form(source.scope)).get("by_plan") != visit.get("by_plan") and (plan := current_plan()):
         starts = {"by_plan": visit.get("by_plan"), "page.audit": False, "page.size": "plan", "claim": plan.claim}
         for keyword, value in starts.items():
