@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from sklearn.metrics import roc_auc_score
 
 import testsize as ts
 from benchmarks import ignoring_clusters
@@ -75,10 +74,9 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists()
 
 
-@pytest.mark.filterwarnings("ignore:Only one class")
 def test_the_calls_for_newcomers_run():
     table = ts.example()
-    names = {"ts": ts, "table": table, "labels": table["p"].head(60) > 0.5, "function": roc_auc_score}
+    names = {"ts": ts, "table": table, "labels": table["p"].head(60) > 0.5, "function": lambda y, p: abs(y - p).mean()}
     calls = re.findall(r"`(ts\.[^`]*)`", (ROOT / "docs/coming-from.md").read_text(encoding="utf-8"))
     found = [eval(call, names | dict(table.head(60).items())) for call in calls if "..." not in call]
     assert len(found) > 10

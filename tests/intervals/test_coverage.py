@@ -44,7 +44,7 @@ def test_intervals_cover(name, rng, assert_covers):
     ("scenario", "metrics", "verified", "widest"),
     [
         pytest.param(RARE["150 rows, 2% errors"], ["accuracy", "f1"], False, 2.3, id="few disagreements"),
-        pytest.param(SCREENED["3,000 rows"], ["calibration_slope"], True, 2.3, id="few negative calls verified"),
+        pytest.param(SCREENED["3,000 rows"], ["calibration_slope"], True, 1.3, id="few negative calls verified"),
     ],
 )
 def test_differences_that_the_data_say_little_about(scenario, metrics, verified, widest, rng, assert_covers):
