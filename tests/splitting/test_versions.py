@@ -56,7 +56,7 @@ def test_a_released_split_to_a_plan_can_be_repeated_but_not_to_another_plan(tmp_
 def test_other_versions_neither_replace_a_manifest_nor_part_it_from_its_log(tmp_path, monkeypatch):
     path = tmp_path / "split.json"
     with monkeypatch.context() as patch:
-        patch.setattr("testsize.support.versions.version", lambda _: "0.0")
+        patch.setattr("testsize.support.versions._version", lambda _: "0.0")
         look_at(ts.split(ts.example(), **SPLIT, **ANALYSIS, manifest=path), path)
     ts.split(ts.example(), **SPLIT, **ANALYSIS, manifest=path)
     assert open_manifest(path).versions["pandas"] == "0.0"

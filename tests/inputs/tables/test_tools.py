@@ -35,7 +35,7 @@ def strict_means(files):
 
 def test_the_harness_files_are_named_by_folder_and_their_filters_are_never_averaged():
     flags = "--y exact_match --item doc_id --cluster doc.story"
-    assert "--partition filter, --part strict-match" in run(SUMS, flags).stderr
+    assert "--partition filter with --part strict-match" in run(SUMS, flags).stderr
     ran = run(SUMS, f"{flags} --partition filter --part strict-match")
     assert means(ran) == strict_means(SUMS)
     assert json.loads(ran.stdout)["clusters"] == 4
@@ -107,7 +107,7 @@ def test_files_that_cannot_be_joined_are_refused(tmp_path):
     (first := tmp_path / "a.csv").write_text("id,s\n1,1\n2,0\n3,1\n")
     (second := tmp_path / "b.csv").write_text("id,s\n1,1\n2,0\n")
     assert "'b' lacks 1" in run([first, second], "--y s --item id --independent").stderr
-    assert "ids as item" in run([first, second], "--y s --independent").stderr
+    assert "ids as --item" in run([first, second], "--y s --independent").stderr
     assert "given twice" in run([first, first], "--y s --item id --independent").stderr
     assert run([first, second], f"--y s --item id --independent --nan-policy omit --save {second}").exit_code == 1
     assert second.read_text() == "id,s\n1,1\n2,0\n"
