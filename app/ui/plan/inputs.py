@@ -34,7 +34,7 @@ SOURCES = {
 REVEALED_BY = {
     "pilot": ("basis", "pilot"),
     "noninferiority": ("aim", "not_worse"),
-    "expected": ("auc", ...),
+    "expected": ("auc", ...),  # from which it then follows
     **dict.fromkeys(("rows", "clusters", "sites"), ("solve", "precision")),
 }
 
@@ -42,6 +42,21 @@ REVEALED_BY = {
 def ask_for_plan(elsewhere: Mapping[str, Any]) -> tuple[Form, str | None]:
     """The form, and what must be done before there is a plan. `elsewhere` has the sections that a tab shows."""
     draft, form = state().draft, Form(f"plan.{visit().edition}", on_change=_answer)
+    pilot_place = _draw_sections(form, draft, elsewhere)
+    _name_options(form, draft)
+    if not metrics_in(draft.answers):
+        return form, "Give a margin for at least one criterion."
+    with pilot_place:
+        pilot = ask_for_pilot(draft.answers) if draft.piloted else None
+    if (measured := pilot if isinstance(pilot, Pilot) else None) != draft.pilot:
+        keep(draft=replace(draft, pilot=measured))
+    if draft.unanswered:
+        return form, f"Fill in {listed(f'“{draft.label(name)}”' for name in draft.unanswered)}."
+    return form, pilot if isinstance(pilot, str) else None
+
+
+def _draw_sections(form: Form, draft: Draft, elsewhere: Mapping[str, Any]) -> Any:
+    """Returns the place among them for a pilot's inputs."""
     sections = {each.section for each in draft.asked.values()}
     _section(form, draft, "top")
     for section, heading in HEADINGS.items():
@@ -59,16 +74,7 @@ def ask_for_plan(elsewhere: Mapping[str, Any]) -> tuple[Form, str | None]:
                 choices().opened.add(title)  # nothing that shapes the plan is out of sight
             with fold(title):
                 _section(form, draft, section)
-    _name_options(form, draft)
-    if not metrics_in(draft.answers):
-        return form, "Give a margin for at least one criterion."
-    with pilot_place:
-        pilot = ask_for_pilot(draft.answers) if draft.piloted else None
-    if (measured := pilot if isinstance(pilot, Pilot) else None) != draft.pilot:
-        keep(draft=replace(draft, pilot=measured))
-    if draft.unanswered:
-        return form, f"Fill in {listed(f'“{draft.label(name)}”' for name in draft.unanswered)}."
-    return form, pilot if isinstance(pilot, str) else None
+    return pilot_place
 
 
 def _name_options(form: Form, draft: Draft) -> None:

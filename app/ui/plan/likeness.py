@@ -55,7 +55,7 @@ def _worth(plan: ts.Plan) -> str:
     outer = "sites" if plan.sites else "clusters"
     rows = plan.rows / getattr(plan, outer)
     worth = rows / plan.design_effect
-    amount = f"about {worth:,.{0 if worth >= 20 else 1}f} independent rows" if worth >= 1.05 else "one row at most"
+    amount = f"about {worth:,.{0 if worth >= 20 else 1}f} independent rows" if worth > 1 else "one row at most"
     cause = "Because they are alike" if plan.sites else f"At a likeness (ICC) of {plan.icc:.2g}"
     return f"{cause}, one {plan.nouns.for_kind(outer)}'s {round(rows, 1):,.10g} rows are worth {amount}."
 
