@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from scipy.special import expit, ndtr, ndtri
 from sklearn.metrics import roc_curve
 
@@ -61,3 +62,16 @@ def test_bands_hold_their_curves_at_a_stated_prevalence():
         assert banded.sum() > 15
         assert (curve.low[banded] - 1e-9 <= curve.y[banded]).all()
         assert (curve.y[banded] <= curve.high[banded] + 1e-9).all()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_weighted_roc_band_does_not_depend_on_the_order_of_rows(seed):
+    random = np.random.default_rng(seed)
+    p = random.random(60).round(2)
+    table = {"y": random.random(60) < p, "p": p, "w": random.lognormal(0, 0.5, 60)}
+    forwards, backwards = (
+        ts.evaluate(each, y="y", pred="p", cluster=None, sample_weight="w", metrics="auc").curves["roc"]
+        for each in (table, {name: column[::-1] for name, column in table.items()})
+    )
+    assert np.diff(forwards.x).min() >= 0
+    assert np.c_[forwards.low, forwards.high] == pytest.approx(np.c_[backwards.low, backwards.high], nan_ok=True)

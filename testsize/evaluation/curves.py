@@ -143,13 +143,9 @@ def _cut_offs(sample: Binary) -> tuple[Floats, Floats, Floats, Floats]:
 
     ranking = sample.keep(Ranking)
     last, weight = np.flatnonzero(~ranking.tied), np.broadcast_to(ranking.weight, len(sample))
-    hits, flagged = np.cumsum(weight * ranking.event)[last], np.cumsum(weight)[last]
-    return (
-        sample.pred[ranking.order[last]],
-        hits / ranking.events,
-        (flagged - hits) / ranking.non_events,
-        hits / flagged,
-    )
+    # Each class is summed alone, so that a step in one leaves no rounding error in the other.
+    hits, alarms = (np.cumsum(weight * rows)[last] for rows in (ranking.event, ~ranking.event))
+    return sample.pred[ranking.order[last]], hits / ranking.events, alarms / ranking.non_events, hits / (hits + alarms)
 
 
 def _spaced(distance: Floats) -> tuple[Ints, Ints]:
