@@ -1,9 +1,9 @@
 """Which columns `only=True` loads unasked: those that mark training and test rows, or folds, so that none is missed."""
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from testsize.inputs.cells import Column, is_text
+from testsize.inputs.distinct import bytes_in
 from testsize.inputs.roles.folds import could_be_folds
 from testsize.inputs.roles.partitions import (
     MOST_PARTITIONS,
@@ -12,6 +12,8 @@ from testsize.inputs.roles.partitions import (
     partitions_in,
     spread_rows,
 )
+
+_WITHOUT_LETTERS = pa.chunked_array([["0"]])
 
 
 def worth_loading(title: str, first_rows: pa.ChunkedArray) -> bool:
@@ -24,9 +26,10 @@ def worth_loading(title: str, first_rows: pa.ChunkedArray) -> bool:
 
 
 def marks_partitions(title: str, values: pa.ChunkedArray) -> bool:
-    if could_be_folds(Column(title, values)):
-        return True
     sample = values.take(spread_rows(len(values))) if len(values) > SAMPLED_ROWS else values
-    if values.type == pa.string() and pc.ascii_lower(sample).equals(pc.ascii_upper(sample)):
-        sample = pa.chunked_array([[pc.max(sample)]])  # without letters, one cell says as much as all
+    first_rows = values
+    if values.type == pa.string() and all(bytes_in(chunk).max(initial=0) < ord("A") for chunk in values.chunks):
+        first_rows = sample = _WITHOUT_LETTERS  # only its name can then say anything
+    if could_be_folds(Column(title, first_rows)):
+        return True
     return could_be_partition(Column(title, sample)) and partitions_in(Column(title, values)) is not None

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from testsize.inputs.roles.partitions import MOST_PARTITIONS
 from testsize.inputs.tables.cells import Cells, Request, is_blank
 from testsize.inputs.tables.formats.header import SEARCHED_ROWS, header_place, match_names
 from testsize.inputs.tables.unnamed import worth_loading
@@ -58,7 +59,8 @@ def read_delimited(data: bytes, encoding: str, name: str, request: Request) -> C
     named = match_names(header, request, f"{name} (line {line + 1})")
 
     places: Sequence[int] = range(len(header))
-    if request.only and len(data) > _FIRST_BYTES:
+    # A few wide rows can rule no column out.
+    if request.only and len(data) > _FIRST_BYTES and data.count(b"\n", 0, _FIRST_BYTES) > MOST_PARTITIONS:
         start = _parsed(data[:_FIRST_BYTES], separator, width)[0].table.columns
         others = [place for place, values in enumerate(start[: len(header)]) if worth_loading(header[place], values)]
         places = sorted({0, *named.values(), *others})  # the first shows a row of totals
