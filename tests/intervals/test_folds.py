@@ -7,6 +7,8 @@ from scipy import stats
 from sklearn import metrics
 
 import testsize as ts
+from testsize.intervals.dependence import Dependence
+from testsize.intervals.summary import Summary
 from testsize.metrics import METRICS
 
 
@@ -78,6 +80,13 @@ def test_the_limit_on_the_good_side_allows_one_standard_error_for_learning():
     assert own.margin == pytest.approx((2**0.5 * stats.t.ppf(0.975, 59) + 1) * se, rel=0.03)
     accuracy = found("accuracy", table.assign(p=table["p"].sample(frac=1, random_state=0).to_numpy()))
     assert accuracy.high - accuracy.estimate > 1.25 * (accuracy.estimate - accuracy.low)
+
+
+def test_the_variance_that_folds_add_has_no_skewness():
+    """A sum keeps its skewed part's third moment, so that stays as the variance grows."""
+    fixed = Summary(1.0, 0.1, skewness=0.4)
+    widened = Dependence(2.0, (0.0, 0.0), "worst_dependence").widened(fixed)
+    assert (widened.se**2, widened.skewness * widened.se**3) == pytest.approx((2 * 0.1**2, 0.4 * 0.1**3))
 
 
 def test_a_fold_with_one_class_is_left_out_of_the_auc_and_named():
