@@ -65,6 +65,8 @@ class Clustering(NamedTuple):
 
     def unit_cv2(self, layout: Layout) -> float:
         """The same for the independent units."""
+        if not (self.site_cv or self.size_cv):
+            return 0.0
         of_sites = self.site_cv**2 if layout.clusters > layout.units else 0.0
         return of_sites + self.cluster_cv2(layout) * layout.units / layout.clusters
 
@@ -78,8 +80,11 @@ class Clustering(NamedTuple):
 
     def design_effect(self, layout: Layout, icc: float | None = None) -> float:
         """For the rows' contributions, or for something else with this `icc`."""
-        icc, size = self.icc if icc is None else icc, layout.cluster_size * (1 + self.cluster_cv2(layout))
+        icc = self.icc if icc is None else icc
         within = (1 - icc) * self.weighting_effect(layout)
+        if not icc:
+            return within
+        size = layout.cluster_size * (1 + self.cluster_cv2(layout))
         return within + size * icc + (self.unit_size(layout) - size) * min(self.site_icc, icc)
 
     def information_cv2(self, layout: Layout, of_rows: float) -> float:

@@ -145,7 +145,7 @@ def calibration(assumed: Assumptions, *, free: bool, slope: bool) -> Contributio
     lever = centred / spread if slope else 1 / total - (centre * centred / spread if free else 0)
     scale = value or 1.0
     found = from_influence(value, (OUTCOME - risks.risk) * lever * scale, risks.joint, information)
-    bend = dot(risks.weight * information * (2 * risks.risk - 1), lever**3 + np.zeros_like(centred))
+    bend = dot(risks.weight * information * (2 * risks.risk - 1), lever * lever * lever + np.zeros_like(centred))
     return replace(
         found,
         second_order=SMALL_FIT[free] * found.variance / total,
