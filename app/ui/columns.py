@@ -59,6 +59,15 @@ def choice(label: str, help: str, options: Mapping[Any, str]) -> Input:
     return lambda form, source, keyword, start: form.choice(keyword, label, help, options, start)
 
 
+def _part(form: Form, source: Source, keyword: str, start: Any) -> Any:
+    """Among the labels of the partition that was chosen or, failing that, of the one that the library will find."""
+    name = form.given.get("partition") or next(iter(source.outline.partitions), None)
+    parts = {None: "Choose"} | {label: f"Those marked {label}" for label in source.labels(name)} | {"all": "All rows"}
+    start = next((part for part in parts if start and str(part).casefold() == start.casefold()), None)
+    help = "Rows that built the model would flatter it."
+    return form.within(f"of.{name}").choice(keyword, "Rows to evaluate", help, parts, start)
+
+
 SHARED = {
     "pos_label": label_of(
         "y", "Positive class", "The outcome that counts as an event. All others then do not.", "None"
@@ -78,7 +87,7 @@ OF_RESULTS = SHARED | {
         "Independent unit", "Rows that share it, such as one donor's samples, are not separate evidence.", "Choose"
     ),
     "partition": column(*PARTITION),
-    "part": label_of("partition", "Rows to evaluate", "Rows that built the model would flatter it."),
+    "part": _part,
     "pred_kind": choice(
         "Kind of prediction",
         "Needed only where the data leave it open.",
@@ -159,8 +168,4 @@ class Inputs:
         else:
             name = self.ask("partition")
         if name:
-            parts = {None: "Choose"} | {label: f"Those marked {label}" for label in self.source.labels(name)}
-            held_out = str(outline.partitions.get(name)).casefold()
-            start = next((part for part in parts if str(part).casefold() == held_out), None)
-            help = "Rows that built the model would flatter it."
-            form.within(f"of.{name}").choice("part", "Rows to evaluate", help, parts | {"all": "All rows"}, start)
+            self.ask("part", outline.partitions.get(name))

@@ -193,6 +193,17 @@ def test_users_text_stays_text(visit):
     assert list(reproduced(visitor).models) == [name]
 
 
+def test_folds_beside_several_test_sets_ask_which_rows_with_their_labels(visit):
+    table = ts.example("cross_validation")
+    table["subset"] = np.array(["train", "test_a", "test_b"])[table["donor"].str[1:].astype(int) % 3]
+    visitor = visit("evaluate").upload("folds.csv", table.to_csv(index=False)).press("Evaluate")
+    assert "“Rows to evaluate”" in visitor.errors[0]
+    assert (
+        f"{(table['subset'] == 'test_a').sum()} rows"
+        in visitor.set("Rows to evaluate", "test_a").press("Evaluate").answer
+    )
+
+
 def test_folds_are_offered_only_where_the_table_has_them(visit):
     table = ts.example().drop(columns="hospital")
     table = table.assign(**ts.split(table, cluster="donor", test=0, folds=5, rng=0).to_frame())

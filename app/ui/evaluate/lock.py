@@ -68,7 +68,10 @@ def ask_for_lock(form: Form, source: Source) -> Lock | str | None:
                 f"{source.page}.read.manifest", manifest, lambda: ts.open_manifest(manifest[0].file(), log=io.BytesIO())
             )
             lock = Lock((*manifest, *log), opened)
-            lock = replace(lock, looks=len(lock.opened(io.BytesIO(lock.log())).looks))
+            looks = drawing.remembered(
+                f"{source.page}.read.looks", (manifest, lock.log()), lambda: lock.opened(io.BytesIO(lock.log())).looks
+            )
+            lock = replace(lock, looks=len(looks))
             _describe(lock, form, source)
             return lock
     return f"The manifest or its log cannot be read. The message under “{TITLE}” says why."

@@ -35,9 +35,9 @@ COUNTS = {"test_rows": ("rows", 200), "test_clusters": ("units", 50), "test_site
 def follow_plan(source: Source | None) -> None:
     """After "Split my data" on the Plan page, each table starts on the plan's size and claim."""
     visit = Form("split")
-    if source and (form := Form(source.scope)).get("by_plan") != visit.get("by_plan") and (plan := current_plan()):
-        starts = {"by_plan": visit.get("by_plan"), "page.audit": False, "page.size": "plan", "claim": plan.claim}
-        for keyword, value in starts.items():
+    if source and (form := Form(source.scope)).get("by_plan") != visit.get("by_plan"):
+        starts = {"by_plan": visit.get("by_plan"), "page.audit": False, "page.size": "plan"}
+        for keyword, value in (starts | ({"claim": plan.claim} if (plan := current_plan()) else {})).items():
             form.set(keyword, value)
 
 
