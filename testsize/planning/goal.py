@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 from scipy.special import ndtri
 
@@ -25,6 +27,11 @@ class Goal:
     margin: float | None = None
     null: float | None = None
     power: float | None = None
+
+    @cached_property
+    def least(self) -> dict[Any, int | None]:
+        """The least sizes that searches have found to meet it."""
+        return {}
 
     @property
     def margin_side(self) -> int:

@@ -51,7 +51,11 @@ class UnreachableError(InputError):
 
 def least(goals: Sequence[Goal], sizes: Sizes, level: str, start: float = 100) -> int | None:
     """The least size at `level` that meets every goal."""
-    found = [_least(goal, sizes, level, start) for goal in goals]
+    asked = sizes, level, start
+    for goal in goals:
+        if asked not in goal.least:  # a plan's table of targets asks again
+            goal.least[asked] = _least(goal, *asked)
+    found = [goal.least[asked] for goal in goals]
     return None if None in found else max(size for size in found if size)
 
 
