@@ -13,7 +13,7 @@ MOST_PADDING = 4  # times their own size that texts may take up, once each is as
 
 
 def dictionary_encoded(values: pa.ChunkedArray) -> pa.DictionaryArray:
-    """The distinct values are in order of first appearance."""
+    """The distinct values are in order of first appearance. Texts that differ only in final NULs may count as one."""
     if values.type in (pa.string(), pa.large_string()) and kernel_pays(len(values)):
         filled = (values.fill_null("") if values.null_count else values).cast(pa.large_string())
         texts = filled.chunk(0) if filled.num_chunks == 1 else filled.combine_chunks()  # which would copy even one

@@ -81,6 +81,19 @@ class RankedUnits:
         return self.ranking.pair_sums(self.unit, self._count)
 
 
+def _ranked(sample: Sample, units: Units) -> RankedUnits:
+    """A sample keeps those of its latest clusters alone, since a fold's are made anew for every metric."""
+    latest = sample.keep(_latest) if units.codes is not None else {}
+    if (found := latest.get(units)) is None:
+        latest.clear()
+        found = latest[units] = RankedUnits(sample, units)
+    return found
+
+
+def _latest(sample: Sample) -> dict[Units, RankedUnits]:
+    return {}
+
+
 def falling_order(scores: Floats, events: Flags) -> tuple[Ints, Flags, Flags]:
     """The rows by falling score, events first; and in that order, the events and the rows that tie with the next.
 
@@ -120,7 +133,7 @@ class _Ranked(Statistic):
         if sample.events in (0, len(sample)):
             kind = "negative" if sample.events else "positive"
             raise UndefinedMetricError(f"there are no {kind} rows. Add such rows, or use another metric.")
-        self.sample, self.units, self._ranked = sample, units, sample.keep(RankedUnits, units)
+        self.sample, self.units, self._ranked = sample, units, _ranked(sample, units)
         self.ranking, self.unit = self._ranked.ranking, self._ranked.unit
 
     @property
