@@ -10,7 +10,8 @@ read_rows <- function(name) read.csv(file.path(folder, paste0(name, ".csv")))
 
 # What `f(rows, description)` gives for each table of these kinds.
 each_table <- function(kinds, f) {
-  each(names(Filter(function(about) about$kind %in% kinds, described)), function(name) f(read_rows(name), described[[name]]))
+  chosen <- Filter(function(about) about$kind %in% kinds, described)
+  each(names(chosen), function(name) f(read_rows(name), described[[name]]))
 }
 
 # `f` of each model's column, and the difference between the two, as one vector with names such as "p/auc".

@@ -181,7 +181,8 @@ korn_graubard <- function(y, p, design, about) {
 
 clustered <- function(rows, roles, about) {
   w <- if (is.null(roles$sample_weight)) rep(1, nrow(rows)) else rows[[roles$sample_weight]]
-  design_by <- function(id) svydesign(id, strata = if (!is.null(roles$site)) rows[[roles$site]], weights = w, data = rows)
+  strata <- if (!is.null(roles$site)) rows[[roles$site]]
+  design_by <- function(id) svydesign(id, strata = strata, weights = w, data = rows)
   variances <- function(id) jackknife_variances(design_by(id), function(rows, w) all_estimates(rows, w, about))
   cluster <- rows[[roles$cluster]]
   variance <- variances(cluster)
@@ -194,7 +195,9 @@ clustered <- function(rows, roles, about) {
     return(found)
   }
   design <- design_by(cluster)
-  found$sandwich <- each(MODELS, function(model) as.list(sandwich_errors(rows$y, rows[[model]], w, cluster, design, about)))
+  found$sandwich <- each(MODELS, function(model) {
+    as.list(sandwich_errors(rows$y, rows[[model]], w, cluster, design, about))
+  })
   if (about$kind == "binary") {
     found$korn_graubard <- each(MODELS, function(model) korn_graubard(rows$y, rows[[model]], design, about))
     if (is.null(roles$sample_weight)) found$obuchowski <- obuchowski_errors(rows, cluster)

@@ -2,7 +2,9 @@
 
 source("common.R")
 
-cases <- function(tool, keep, ...) lapply(list(...), function(given) list(given = given, answer = keep(do.call(tool, given))))
+cases <- function(tool, keep, ...) {
+  lapply(list(...), function(given) list(given = given, answer = keep(do.call(tool, given))))
+}
 
 roc_answer <- function(found) list(rows = found$ncases + found$ncontrols, power = found$power)
 cluster_answer <- function(found) list(clusters = found$n.psu, design_effect = found$DEF)

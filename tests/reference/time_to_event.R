@@ -23,7 +23,8 @@ concordances <- function(rows, about) {
   weightings <- if (any(rows$y == 2)) c(harrell_c = "n") else c(harrell_c = "n", uno_c = "n/G2")
   lapply(weightings, function(timewt) {
     each(MODELS, function(model) {
-      concordance(Surv(rows$follow_up, rows$y == 1) ~ rows[[model]], reverse = TRUE, ymax = about$horizon, timewt = timewt)
+      risk <- rows[[model]]
+      concordance(Surv(rows$follow_up, rows$y == 1) ~ risk, reverse = TRUE, ymax = about$horizon, timewt = timewt)
     })
   })
 }
