@@ -82,8 +82,8 @@ class RankedUnits:
 
 
 def _ranked(sample: Sample, units: Units) -> RankedUnits:
-    """A sample keeps those of its latest clusters alone, since a fold's are made anew for every metric."""
-    latest = sample.keep(_latest) if units.codes is not None else {}
+    """A sample keeps only the latest, since they are as long as it is."""
+    latest = sample.keep(_latest)
     if (found := latest.get(units)) is None:
         latest.clear()
         found = latest[units] = RankedUnits(sample, units)

@@ -143,10 +143,6 @@ class Shifts:
 
         return self._by_row(size)
 
-    @cached_property
-    def information(self) -> Floats:
-        return self.totals(self.fit.observed * (1 - self.fit.observed) + 1e-12)
-
     def _by_cluster(self, codes: Ints) -> Floats:
         fit, units = self.fit, self.units
         residuals = self._by_row(self._residuals)
@@ -190,9 +186,9 @@ class _OfSpline(Statistic):
         self.sample, self.units, self.shifts = sample, units, sample.keep(Shifts, units)
         self.fit = self.shifts.fit
 
-    @property
+    @cached_property
     def information(self) -> Floats:
-        return self.shifts.information
+        return self.shifts.totals(self.fit.observed * (1 - self.fit.observed) + 1e-12)
 
     def support(self) -> dict[str, int]:
         kinds = {"positive rows": self.sample.y, "negative rows": ~self.sample.y}

@@ -84,11 +84,10 @@ class Texts:
         """The rows, with each distinct text replaced by its spelling, and -1 where it is missing."""
         if spellings is None and not (self.repeats or self.distinct.null_count):
             return Groups(self.codes.astype(np.int64), pd.array(self.distinct, dtype="string[pyarrow]"))
-        encoded = (self.distinct if spellings is None else spellings).dictionary_encode()
-        return Groups(
-            encoded.indices.fill_null(-1).to_numpy().astype(np.int64)[self.codes],
-            pd.array(encoded.dictionary, dtype="string[pyarrow]"),
-        )
+        texts = self.distinct if spellings is None else spellings
+        encoded, places = dictionary_encoded(pa.chunked_array([texts.drop_null()])), np.full(len(texts), -1)
+        places[flags(texts.is_valid())] = encoded.indices.to_numpy()
+        return Groups(places.take(self.codes), pd.array(encoded.dictionary, dtype="string[pyarrow]"))
 
     @property
     def are_codes(self) -> bool:
