@@ -80,6 +80,15 @@ def test_a_plan_needs_longer_blocks_to_keep_that_drift(metric, rng):
     assert ts.plan(pilot=pilot, clusters=300).margin == pytest.approx(pilot.margin, rel=0.05)
 
 
+@pytest.mark.parametrize("block", ["day", "week", "month", "quarter", "year"])
+def test_a_plan_from_blocks_of_time_gives_the_call_that_allows_for_drift(block, rng):
+    y, p = drifting_skill(rng, 6000)
+    time = np.datetime64("2024-01-01") + np.arange(6000) // 2
+    pilot = ts.interval("accuracy", y, p, time=time, block=block)
+    again = eval(ts.plan(pilot=pilot, clusters=50).call, {"ts": ts, "y": y, "pred": p, "time": time})
+    assert (again.low, again.high) == (pilot.low, pilot.high)
+
+
 def test_crossed_groupings_have_satterthwaites_degrees_of_freedom(rng):
     values = 0.5 + rng.normal(0, 0.1, (30, 1)) + rng.normal(0, 0.04, (1, 6)) + rng.normal(0, 0.03, (30, 6))
     cases, readers, cells = (stats.sem(each) ** 2 for each in (values.mean(1), values.mean(0), values.ravel()))

@@ -118,6 +118,12 @@ class Pilot:
         return kept | {"sample_weight": "weight" if weighted else None, "unit": self.weighting and '"cluster"'}
 
     @property
+    def block(self) -> str | None:
+        """The length of its units, if they are blocks of time."""
+        cluster = self.study.cluster
+        return self.study.nouns.cluster if cluster and cluster.order_in_time() is not None else None
+
+    @property
     def cluster_size(self) -> float:
         return len(self.study) / self.study.design.units.count
 

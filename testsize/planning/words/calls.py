@@ -12,6 +12,8 @@ def sized_for(question: Question, whole: Whole) -> str:
     if question.stated.looks:
         return _in_batches(question, whole)
     options = ["cluster=site"] if whole.sites else ["cluster=cluster"] if whole.clusters else []
+    if options == ["cluster=cluster"] and question.pilot and (block := question.pilot.block):
+        options = ["time=time", f'block="{block}"']
     if question.followed:
         options = [*question.followed.in_a_call("follow_up"), *options]
     if forecast.clustering.strata > 1:
