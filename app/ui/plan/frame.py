@@ -54,7 +54,7 @@ def plan_page(page: str, tabs: Sequence[str], sections: Mapping[str, str]) -> It
 def _ask_first(lacking: str) -> None:
     st.info(escaped(lacking))
     if state().draft.piloted and not has_table():
-        st.button("Try the example pilot", on_click=use_example, type="primary")
+        st.button("Try the example pilot", on_click=use_example, type="primary", key="example-pilot")
 
 
 def _answer(planned: Planned) -> None:
