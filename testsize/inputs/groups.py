@@ -88,7 +88,7 @@ def as_groups(parts: Sequence[Groups]) -> Groups:
 
 def numbered(column: Any) -> Groups:
     """The groups of equal values, in a column with nothing missing."""
-    if column.dtype == np.int64 and column.min() >= 0 and (highest := column.max()) <= len(column):
+    if column.dtype == np.int64 and (highest := int(column.view(np.uint64).max())) <= len(column):  # none is negative
         labels, codes = renumbered(column, highest + 1)  # small whole numbers need no hash table
         return Groups(codes, labels)
     return Groups(*_factorized(column.astype(np.float32) if column.dtype == np.float16 else column))

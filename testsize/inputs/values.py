@@ -54,6 +54,8 @@ class Values:
         values = self.numbers
         if values is None or self.is_table or values[0] not in (first, second):
             return False
+        if (first, second) == (0, 1) and values.dtype.kind in "biu":  # in one pass, and with no flags
+            return bool(0 <= np.bitwise_or.reduce(values) <= 1)
         return bool(((values == first) | (values == second)).all())
 
     @cached_property

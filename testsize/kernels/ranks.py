@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from testsize.kernels import LANES, kernel
-from testsize.kernels.draws import scramble
+from testsize.kernels.draws import GOLDEN
 from testsize.kernels.memory import AHEAD, coming, prefetch
 from testsize.support.arrays import Counts, Flags, Floats, Ints
 
@@ -62,7 +62,7 @@ def tally_scores(scores: Floats, events: Flags, line_of: NDArray[np.uint16], dis
     filled, bits, taken = 0, distinct.view(np.uint64), np.zeros(len(distinct), dtype=np.bool_)
     for row in range(len(scores)):
         own = np.float64(scores[row] + 0.0).view(np.uint64)  # -0.0 becomes 0.0
-        slot = scramble(own) >> np.uint64(64 - SLOT_BITS)
+        slot = (own ^ own >> np.uint64(32)) * GOLDEN >> np.uint64(64 - SLOT_BITS)
         while bits[slot] != own and taken[slot]:
             slot = (slot + np.uint64(1)) & np.uint64(len(taken) - 1)
         if not taken[slot]:
@@ -87,13 +87,16 @@ def deal_rows(line_of: NDArray[np.uint16], places: Ints, order: Ints) -> None:
 @kernel
 def _ties(tied: Flags, event: Flags, weight: Floats, start: np.uint64) -> tuple[np.uint64, float, float]:
     """Where the rows that tie with row `start` end, and their weight of non-events and of events."""
-    end, non_events, events = start, 0.0, 0.0
+    end, hits, non_events, events = start, 0, 0.0, 0.0
     while True:
-        amount = weight[end] if len(weight) > 1 else weight[0]
-        non_events, events = non_events + amount * (not event[end]), events + amount * event[end]
-        if not tied[end]:
-            return end + np.uint64(1), non_events, events
+        hits += event[end]
+        if len(weight) > 1:  # otherwise whole numbers do, which add several times faster
+            non_events, events = non_events + weight[end] * (not event[end]), events + weight[end] * event[end]
         end += np.uint64(1)
+        if not tied[end - np.uint64(1)]:
+            break
+    each = weight[0] * (len(weight) == 1)
+    return end, non_events + each * (np.int64(end - start) - hits), events + each * hits
 
 
 @kernel
@@ -148,13 +151,10 @@ def pairs_of_rows(tied: Flags, event: Flags, weight: Floats, unit: Ints, all_non
 @kernel
 def ordered_pairs(tied: Flags, event: Flags, weight: Floats) -> float:
     """The weight of pairs in which the event scores higher, with ties counting half."""
-    total = events_above = events = non_events = 0.0
-    for row in range(len(event)):
-        amount = weight[row * (len(weight) > 1)]
-        events, non_events = events + amount * event[row], non_events + amount * (1 - event[row])
-        if not tied[row]:
-            total += non_events * (events_above + events / 2)
-            events_above, events, non_events = events_above + events, 0.0, 0.0
+    start, total, events_above = np.uint64(0), 0.0, 0.0
+    while start < len(event):
+        start, non_events, events = _ties(tied, event, weight, start)
+        total, events_above = total + non_events * (events_above + events / 2), events_above + events
     return total
 
 
