@@ -115,6 +115,18 @@ def test_row_order_and_renamed_ids_change_nothing(kind, metric, method):
     assert (moved.estimate, moved.se, moved.low, moved.high) == numbers(run(metric, y, p, cluster=cluster, **options))
 
 
+@pytest.mark.parametrize("prevalence", [None, 0.1])
+@pytest.mark.parametrize("called", [0, 1])
+def test_rounding_does_not_decide_an_mcc_that_rests_on_one_row(called, prevalence):
+    """Without the one row that is called positive, the MCC is 0 / 0. Unweighted counts show that exactly."""
+    y, p = np.arange(14) % 3 == 0, np.where(np.arange(14) == called, 0.8, 0.2)
+    plain = ts.interval("mcc", y, p, prevalence=prevalence)
+    for seed in range(12):
+        weights = 1 + np.random.default_rng(seed).uniform(0, 1e-4, 14)
+        found = ts.interval("mcc", y, p, prevalence=prevalence, sample_weight=weights)
+        assert found.se == pytest.approx(plain.se, rel=1e-3)
+
+
 @every_metric
 def test_copying_rows_within_clusters_leaves_the_standard_error(kind, metric):
     y, p, cluster = data(kind)

@@ -159,9 +159,13 @@ class Combined(Statistic):
 
     def leave_one_out(self) -> Floats:
         def without(*deviations: Floats) -> Any:
-            return self.combine(*(part.estimate - own for part, own in zip(self.parts, deviations, strict=True)))
+            return self._of_left_out(*(part.estimate - own for part, own in zip(self.parts, deviations, strict=True)))
 
         return blockwise(without, [part.deviations for part in self.parts])
+
+    def _of_left_out(self, *values: Floats) -> Any:
+        """The metric from its parts' leave-one-out values."""
+        return self.combine(*values)
 
     def resampled(self, counts: Counts) -> Floats:
         return np.asarray(self.combine(*(part.resampled(counts) for part in self.parts)))

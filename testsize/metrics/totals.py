@@ -16,6 +16,8 @@ from testsize.support.arrays import UNBOUNDED, Counts, Flags, Floats, blockwise,
 from testsize.support.caching import cached_property
 from testsize.support.errors import UndefinedMetricError
 
+ROUNDING = 1e-12
+
 
 class Totals(Statistic):
     """`value` of the totals of some columns, which are held as one sum a unit."""
@@ -139,6 +141,13 @@ class Rate(Totals):
 
 class OfRates(Combined):
     """A function of a few rates among the same rows, or of what stands for one at a stated prevalence."""
+
+    def _of_left_out(self, *values: Floats) -> Any:
+        # Without its one hit or miss a rate is exactly 0 or 1. Rounding must not turn a 0 / 0 of those into a number.
+        for rate in values:
+            whole = np.rint(rate)
+            np.copyto(rate, whole, where=np.abs(rate - whole) < ROUNDING)
+        return self.combine(*values)
 
     def kinds(self) -> Kinds | None:
         rates = [part for part in self.parts if isinstance(part, Rate)]
