@@ -16,7 +16,7 @@ from testsize.display.document import Block, Document, Figure, Paragraph, respel
 from testsize.display.export import draw
 from testsize.display.markdown import escaped
 from testsize.display.theme import CONFIG
-from testsize.support.messages import Option, parts_of, worded
+from testsize.support.messages import options_in, worded
 from testsize.support.results import Result
 from testsize.support.wording import listed
 from ui.choices import choices
@@ -115,7 +115,7 @@ def messages(*forms: Form) -> Iterator[None]:
 def refusal(message: str, *forms: Form) -> None:
     """Shows the message and, by drawing the page again if need be, each input that it names."""
     fields, chosen = ChainMap(*(form.fields for form in forms), page().fields), choices()
-    named = {part.name for part in parts_of(message) if isinstance(part, Option)}
+    named = {option.name for option in options_in(message)}
     folds = {fields[name].fold for name in named if name in fields} - {""}
     if sum(form.ask_for(named) for form in forms) or not folds <= chosen.opened:
         chosen.opened |= folds
